@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(reel VERSION 0.1.0 LANGUAGES CXX)
+
+option(REEL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(REEL_BUILD_BENCH "Build reel-bench" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  # Options structs are filled in part, by design.
+  add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# One library a folder. Each links only the one below it, which holds the include direction.
+function(reel_library name)
+  add_library(reel_${name} STATIC ${ARGN})
+  add_library(reel::${name} ALIAS reel_${name})
+  target_include_directories(reel_${name} PUBLIC include PRIVATE .)
+  target_compile_features(reel_${name} PUBLIC cxx_std_20)
+endfunction()
+
+add_subdirectory(kernels)
+add_subdirectory(tensor)
+add_subdirectory(autograd)
+add_subdirectory(layers)
+add_subdirectory(tasks)
+
+if(REEL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(REEL_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
