@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(reel VERSION 0.1.0 LANGUAGES CXX)
 
 option(REEL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

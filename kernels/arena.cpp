@@ -1,0 +1,53 @@
+#include <reel/kernels/arena.h>
+
+#include <algorithm>
+#include <new>
+
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
+#endif
+
+namespace reel::kernels {
+namespace {
+
+constexpr Index kAlignment = 64;
+constexpr Index kFirstBlock = Index{1} << 20;
+
+}  // namespace
+
+std::shared_ptr<void> allocate_host(Index bytes) {
+  constexpr std::align_val_t kAligned{kAlignment};
+  return {operator new(bytes, kAligned), [](void* memory) { operator delete(memory, kAligned); }};
+}
+
+// Memory that is not handed out is poisoned, so that AddressSanitizer sees inside the blocks.
+void* Arena::take_bytes(Index bytes) {
+  const Index size = round_up(bytes, kAlignment);
+  while (top_.block < blocks_.size() && top_.used + size > blocks_[top_.block].size) {
+    top_ = {.block = top_.block + 1};
+  }
+  if (top_.block == blocks_.size()) {
+    const Index block_size =
+        std::max(size, blocks_.empty() ? kFirstBlock : 2 * blocks_.back().size);
+    blocks_.push_back({source_(block_size), block_size});
+    ASAN_POISON_MEMORY_REGION(blocks_.back().memory.get(), block_size);
+  }
+  void* memory = static_cast<char*>(blocks_[top_.block].memory.get()) + top_.used;
+  top_.used += size;
+  ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+  return memory;
+}
+
+void Arena::rewind(Mark mark) {
+  for (std::size_t i = mark.block; i <= top_.block && i < blocks_.size(); ++i) {
+    const Index from = i == mark.block ? mark.used : 0;
+    const Index to = i == top_.block ? top_.used : blocks_[i].size;
+    ASAN_POISON_MEMORY_REGION(static_cast<char*>(blocks_[i].memory.get()) + from, to - from);
+  }
+  top_ = mark;
+}
+
+}  // namespace reel::kernels

@@ -1,0 +1,49 @@
+#include "cpu/blas.h"
+
+#include <cblas.h>
+
+#include <algorithm>
+
+// OpenBLAS's own way to end its threads, which it uses before a fork and at exit.
+extern "C" int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming)
+
+namespace reel::kernels {
+namespace {
+
+/// Our pool does all the threading. OpenBLAS starts threads of its own when it is loaded, and they
+/// would spin for tens of milliseconds before they slept.
+void use_one_thread() __attribute__((constructor));
+void use_one_thread() {
+  openblas_set_num_threads(1);
+  blas_thread_shutdown_();
+}
+
+struct BlasMatrix {
+  CBLAS_TRANSPOSE transpose;
+  blasint leading;
+};
+
+/// BLAS wants a leading dimension of at least a stored row's length, even with a single row.
+BlasMatrix describe(View view, Index rows, Index columns) {
+  if (view.column == 1 && (rows == 1 || view.row >= columns)) {
+    return {CblasNoTrans, static_cast<blasint>(std::max({view.row, columns, Index{1}}))};
+  }
+  return {CblasTrans, static_cast<blasint>(std::max({view.column, rows, Index{1}}))};
+}
+
+}  // namespace
+
+void blas_multiply(const Product& product) {
+  const auto& [m, n, k, a, b, c, c_row, addend] = product;
+  const bool adds = addend.data != nullptr;
+  for (Index i = 0; i < m && adds && addend.data != c; ++i) {
+    std::copy_n(addend.from(i, 0).data, n, c + i * c_row);
+  }
+  const BlasMatrix left = describe(a, m, k);
+  const BlasMatrix right = describe(b, k, n);
+  cblas_sgemm(CblasRowMajor, left.transpose, right.transpose, static_cast<blasint>(m),
+              static_cast<blasint>(n), static_cast<blasint>(k), 1, a.data, left.leading, b.data,
+              right.leading, adds ? 1 : 0, c, static_cast<blasint>(c_row));
+}
+
+}  // namespace reel::kernels

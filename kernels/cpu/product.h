@@ -1,0 +1,33 @@
+#pragma once
+
+#include <reel/kernels/types.h>
+
+namespace reel::kernels {
+
+/// A matrix whose element (i, j) is at data[i * row + j * column].
+struct View {
+  const float* data;
+  Index row, column = 1;
+
+  View from(Index i, Index j) const { return {data + i * row + j * column, row, column}; }
+  View transposed() const { return {data, column, row}; }
+};
+
+/// c = a b + addend, for a [m, k] and b [k, n].
+struct Product {
+  Index m, n, k;
+  View a, b;
+  float* c;
+  Index c_row;
+  View addend{nullptr, 0};  ///< nothing, a bias (with a row stride of 0), or c itself
+
+  Product accumulating() const { return {m, n, k, a, b, c, c_row, {c, c_row}}; }
+
+  /// The product that makes one block of c.
+  Product block(Index i, Index rows, Index j, Index columns) const {
+    const View part = addend.data != nullptr ? addend.from(i, j) : addend;
+    return {rows, columns, k, a.from(i, 0), b.from(0, j), c + i * c_row + j, c_row, part};
+  }
+};
+
+}  // namespace reel::kernels

@@ -1,0 +1,349 @@
+// Only h W has to wait for the step before. So the products with x are done for all steps at once,
+// before the loop through time, and the gradients of x and the weights after the loop back. In
+// between, each thread takes a direction or a slice of the batch and never waits for another.
+
+#include <algorithm>
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/recurrent.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/cpu_backend.h"
+#include "cpu/gemm.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace reel::kernels::HWY_NAMESPACE {
+namespace {
+
+#include "shared/cells.h"
+
+/// What one direction keeps for the backward pass. Its rows are in the order that it visits them:
+/// step t of the reverse direction holds each sequence's t-th row from the end. Both directions
+/// then see a batch that only shrinks, and share all the code below.
+struct Saved {
+  Index gate_row;     // a little over a row of gates, so that rows fall in different cache sets
+  float* gates;       // [rows, gate_row] x U + b, then the gates' values, then z's gradients
+  float* previous_h;  // [rows, hidden] masked; not written for the first step unless h is given
+  float* c;           // [rows, hidden]
+  float* reversed_x;  // [rows, input] for the reverse direction only
+
+  static Index row_of_gates(const RecurrentArgs& args) {
+    return round_up(gate_count(args.cell) * args.hidden, 16) + 16;
+  }
+  static Index state_size(const RecurrentArgs& args) {
+    return round_up(args.packing.rows * args.hidden, 16);
+  }
+  static Index direction_size(const RecurrentArgs& args) {
+    return args.packing.rows * row_of_gates(args) +
+           (has_memory(args.cell) ? 2 : 1) * state_size(args);
+  }
+
+  Saved(const RecurrentArgs& args, int direction)
+      : gate_row(row_of_gates(args)),
+        gates(as<float>(args.saved) + direction * direction_size(args)),
+        previous_h(gates + args.packing.rows * gate_row),
+        c(previous_h + state_size(args)),
+        reversed_x(as<float>(args.saved) + args.directions * direction_size(args)) {}
+
+  View z() const { return {gates, gate_row}; }
+};
+
+View input_of(const RecurrentArgs& args, int direction) {
+  return {direction == 0 ? as<float>(args.x) : Saved(args, direction).reversed_x, args.input};
+}
+
+Index reversed_row(const Packing& packing, Index row) {
+  return packing.row(packing.sequence[row], packing.position[row], 1);
+}
+
+/// One thread's sequences, in one direction.
+template <class CellType>
+class Slice {
+ public:
+  /// `scratch` holds room(args) floats.
+  Slice(const RecurrentArgs& args, int direction, Range ranks, float* scratch)
+      : args_(args),
+        packing_(args.packing),
+        saved_(args, direction),
+        direction_(direction),
+        hidden_(args.hidden),
+        ranks_(ranks),
+        panels_(scratch),
+        zeros_(scratch + panel_room(args)),
+        dh_(zeros_ + round_up(hidden_, 16)),
+        dc_(dh_ + packing_.batch * hidden_) {
+    std::fill_n(zeros_, hidden_, 0.0F);
+  }
+
+  static Index room(const RecurrentArgs& args) {
+    return panel_room(args) + round_up(args.hidden, 16) * (1 + 2 * args.packing.batch);
+  }
+
+  void forward() const {
+    ReusedMatrix w(weights(), panels_);
+    for (Index rank = ranks_.begin; rank < ranks_.end; ++rank) {
+      const bool needed = args_.initial.h != nullptr || length(rank) == 0;
+      if (needed) pass_on(rank, 0, given(args_.initial.h, rank), given(args_.initial.c, rank));
+    }
+    for (Index t = 0; t < packing_.steps && active(t) > 0; ++t) {
+      const Index first = packing_.offsets[t] + ranks_.begin;
+      if (t > 0 || args_.initial.h != nullptr) {
+        const View h{saved_.previous_h + first * hidden_, hidden_};
+        float* z = saved_.gates + first * saved_.gate_row;
+        w.multiply(Product{active(t), kGates * hidden_, hidden_, h, w.view(), z, saved_.gate_row}
+                       .accumulating());
+      }
+      for (Index i = 0; i < active(t); ++i) step_forward(ranks_.begin + i, t);
+    }
+  }
+
+  void backward(const RecurrentGrads& grads) const {
+    ReusedMatrix w(weights().transposed(), panels_);
+    for (Index rank = ranks_.begin; rank < ranks_.end; ++rank) {
+      std::copy_n(given(grads.final.h, rank), hidden_, dh(rank));
+      std::copy_n(given(grads.final.c, rank), hidden_, dc(rank));
+    }
+    for (Index t = packing_.steps - 1; t >= 0; --t) {
+      const Index count = active(t);
+      for (Index i = 0; i < count; ++i) step_backward(ranks_.begin + i, t, as<float>(grads.y));
+      if (grads.window > 0 && t > 0 && t % grads.window == 0) {
+        std::fill_n(dh(ranks_.begin), count * hidden_, 0.0F);
+        std::fill_n(dc(ranks_.begin), count * hidden_, 0.0F);
+      } else if (count > 0 && (t > 0 || grads.initial.h != nullptr)) {
+        const View dz = saved_.z().from(packing_.offsets[t] + ranks_.begin, 0);
+        w.multiply({count, hidden_, kGates * hidden_, dz, w.view(), dh(ranks_.begin), hidden_});
+        for (Index rank = ranks_.begin; rank < ranks_.begin + count; ++rank) {
+          if (args_.mask != nullptr) copy_masked(dh(rank), rank, dh(rank));
+        }
+      }
+    }
+    for (Index rank = ranks_.begin; rank < ranks_.end; ++rank) {
+      write_state(grads.initial, rank, dh(rank), dc(rank));
+    }
+  }
+
+ private:
+  static constexpr Index kGates = gate_count(CellType::kKind);
+  static constexpr bool kMemory = has_memory(CellType::kKind);
+
+  template <class D>
+  using Gates = std::array<hn::Vec<D>, kGates>;
+
+  void step_forward(Index rank, Index t) const {
+    const Index row = packing_.offsets[t] + rank;
+    const Index hidden = hidden_;
+    float* z = saved_.gates + row * saved_.gate_row;
+    float* h = as<float>(args_.y) + output_at(rank, t);
+    float* c = kMemory ? saved_.c + row * hidden : zeros_;
+    const float* previous_c = c_before(rank, t);
+    for_each_vector(hidden, [=]<class D>(Lanes<D> lanes) {
+      Gates<D> gates = load_gates(lanes, z, hidden);
+      const auto state = CellType::forward(gates, lanes.load(previous_c));
+      store_gates(lanes, gates, z, hidden);
+      lanes.store(state.h, h);
+      if (kMemory) lanes.store(state.c, c);
+    });
+    pass_on(rank, t + 1, h, c);
+  }
+
+  void step_backward(Index rank, Index t, const float* output_grads) const {
+    const Index row = packing_.offsets[t] + rank;
+    const Index hidden = hidden_;
+    float* z = saved_.gates + row * saved_.gate_row;
+    const float* dy = output_grads + output_at(rank, t);
+    const float* c = kMemory ? saved_.c + row * hidden : zeros_;
+    const float* previous_c = c_before(rank, t);
+    const float* h_grad = dh(rank);
+    float* c_grad = dc(rank);
+    for_each_vector(hidden, [=]<class D>(Lanes<D> lanes) {
+      Gates<D> gates = load_gates(lanes, z, hidden);
+      const State<hn::Vec<D>> grad{lanes.load(h_grad) + lanes.load(dy), lanes.load(c_grad)};
+      lanes.store(CellType::backward(gates, lanes.load(previous_c), lanes.load(c), grad), c_grad);
+      store_gates(lanes, gates, z, hidden);
+    });
+  }
+
+  template <class D>
+  static Gates<D> load_gates(Lanes<D> lanes, const float* z, Index hidden) {
+    Gates<D> gates;
+    HWY_UNROLL(4) for (Index g = 0; g < kGates; ++g) gates[g] = lanes.load(z + g * hidden);
+    return gates;
+  }
+
+  template <class D>
+  static void store_gates(Lanes<D> lanes, const Gates<D>& gates, float* z, Index hidden) {
+    HWY_UNROLL(4) for (Index g = 0; g < kGates; ++g) lanes.store(gates[g], z + g * hidden);
+  }
+
+  /// Hands a state to step t, or to the caller if the sequence has no such step.
+  void pass_on(Index rank, Index t, const float* h, const float* c) const {
+    if (t == length(rank)) return write_state(args_.final, rank, h, c);
+    copy_masked(h, rank, saved_.previous_h + (packing_.offsets[t] + rank) * hidden_);
+  }
+
+  void copy_masked(const float* from, Index rank, float* to) const {
+    const float* mask = args_.mask != nullptr ? given(args_.mask, rank) : nullptr;
+    for_each_vector(hidden_, [=](auto lanes) {
+      lanes.store(mask != nullptr ? lanes.load(from) * lanes.load(mask) : lanes.load(from), to);
+    });
+  }
+
+  void write_state(RecurrentState<Real*> to, Index rank, const float* h, const float* c) const {
+    if (to.h != nullptr) std::copy_n(h, hidden_, as<float>(to.h) + state_at(rank));
+    if (to.c != nullptr) std::copy_n(c, hidden_, as<float>(to.c) + state_at(rank));
+  }
+
+  const float* given(const Real* state, Index rank) const {
+    return state != nullptr ? as<float>(state) + state_at(rank) : zeros_;
+  }
+
+  const float* c_before(Index rank, Index t) const {
+    if (!kMemory || t == 0) return given(args_.initial.c, rank);
+    return saved_.c + (packing_.offsets[t - 1] + rank) * hidden_;
+  }
+
+  Index state_at(Index rank) const {
+    return (direction_ * packing_.batch + packing_.order[rank]) * hidden_;
+  }
+
+  Index output_at(Index rank, Index t) const {
+    const Index row = packing_.row(packing_.order[rank], t, direction_);
+    return (row * args_.directions + direction_) * hidden_;
+  }
+
+  static Index panel_room(const RecurrentArgs& args) {
+    const Index width = kGates * args.hidden;
+    return std::max(ReusedMatrix::room(args.hidden, width), ReusedMatrix::room(width, args.hidden));
+  }
+
+  View weights() const { return {as<float>(args_.weights[direction_].w), kGates * hidden_}; }
+  Index length(Index rank) const { return packing_.lengths[packing_.order[rank]]; }
+  Index active(Index t) const { return active_among(packing_, ranks_, t); }
+  float* dh(Index rank) const { return dh_ + rank * hidden_; }
+  float* dc(Index rank) const { return dc_ + rank * hidden_; }
+
+  const RecurrentArgs& args_;
+  Packing packing_;
+  Saved saved_;
+  int direction_;
+  Index hidden_;
+  Range ranks_;
+  float* panels_;  // W, packed
+  float* zeros_;   // [hidden] stands for any state that is not given
+  float* dh_;      // [batch, hidden] by rank: the gradient that later steps send back
+  float* dc_;      // [batch, hidden]
+};
+
+template <class F>
+void for_each_slice(Team& team, const RecurrentArgs& args, const F& run) {
+  const Index work = args.packing.used_rows() * args.hidden * args.hidden / 8;
+  const Index threads = team.parts_for(work * gate_count(args.cell) * args.directions);
+  const Index slices =
+      std::clamp(args.packing.batch / 2, Index{1}, divide_up(threads, args.directions));
+  const Index parts = args.directions * slices;
+  const Index used = std::min(threads, parts);
+  with_cell(args.cell, [&]<class CellType>(CellType) {
+    const Arena::Frame frame(team.scratch());
+    const Index room = Slice<CellType>::room(args);
+    auto* scratch = team.scratch().take<float>(used * room);
+    team.run(used, [&](Index thread) {
+      for (Index part = thread; part < parts; part += used) {
+        run(Slice<CellType>(args, static_cast<int>(part / slices),
+                            share_of(args.packing, part % slices, slices),
+                            scratch + thread * room));
+      }
+    });
+  });
+}
+
+/// Runs `product(direction)` for each direction, side by side.
+template <class F>
+void multiply_each(Team& team, const RecurrentArgs& args, const F& product) {
+  const std::array<Product, 2> products = {product(0), product(args.directions - 1)};
+  multiply(team, std::span(products).first(args.directions));
+}
+
+void clear_spare_rows(const Packing& packing, Real* rows, Index width) {
+  std::fill(as<float>(rows) + packing.used_rows() * width, as<float>(rows) + packing.rows * width,
+            0.0F);
+}
+
+void add_weight_grads(Team& team, const RecurrentArgs& args, const RecurrentGrads& grads) {
+  const Index rows = args.packing.used_rows();
+  const Index width = gate_count(args.cell) * args.hidden;
+  // sum += inputs^T dz, over the rows from `first` on
+  const auto add = [&](int direction, View inputs, Index count, Index first, Real* sum) {
+    const View dz = Saved(args, direction).z().from(first, 0);
+    return Product{count, width,          rows - first, inputs.from(first, 0).transposed(),
+                   dz,    as<float>(sum), width}
+        .accumulating();
+  };
+  const float one = 1;
+  const Index without_h = args.initial.h == nullptr && rows > 0 ? args.packing.active(0) : 0;
+  multiply_each(team, args, [&](int d) { return add(d, {&one, 0, 0}, 1, 0, grads.weights[d].b); });
+  multiply_each(team, args, [&](int d) {
+    return add(d, input_of(args, d), args.input, 0, grads.weights[d].u);
+  });
+  multiply_each(team, args, [&](int d) {
+    const View h{Saved(args, d).previous_h, args.hidden};
+    return add(d, h, args.hidden, without_h, grads.weights[d].w);
+  });
+}
+
+void write_input_grads(Team& team, const RecurrentArgs& args, Real* grads) {
+  const Index rows = args.packing.used_rows();
+  const Index width = gate_count(args.cell) * args.hidden;
+  float* dx = as<float>(grads);
+  float* reversed_dx = Saved(args, 0).reversed_x;  // x is no longer needed
+  multiply_each(team, args, [&](int d) {
+    const View u{as<float>(args.weights[d].u), width};
+    return Product{
+        rows,      args.input, width, Saved(args, d).z(), u.transposed(), d == 0 ? dx : reversed_dx,
+        args.input};
+  });
+  if (args.directions == 2) {
+    team.for_each(rows, args.input, [&](Index row) {
+      const float* from = reversed_dx + reversed_row(args.packing, row) * args.input;
+      add_scaled(dx + row * args.input, 1, from, args.input);
+    });
+  }
+  clear_spare_rows(args.packing, grads, args.input);
+}
+
+}  // namespace
+
+Index CpuBackend::recurrent_saved_size(const RecurrentArgs& args) const {
+  return args.directions * Saved::direction_size(args) +
+         (args.directions - 1) * args.packing.rows * args.input;
+}
+
+void CpuBackend::recurrent_forward(const RecurrentArgs& args) {
+  const Index rows = args.packing.used_rows();
+  const Index width = gate_count(args.cell) * args.hidden;
+  if (args.directions == 2) {
+    float* reversed_x = Saved(args, 1).reversed_x;
+    team_.for_each(rows, args.input, [&](Index row) {
+      const float* from = as<float>(args.x) + reversed_row(args.packing, row) * args.input;
+      std::copy_n(from, args.input, reversed_x + row * args.input);
+    });
+  }
+  multiply_each(team_, args, [&](int d) {
+    const Saved saved(args, d);
+    const View u{as<float>(args.weights[d].u), width};
+    const View bias{as<float>(args.weights[d].b), 0};
+    return Product{rows, width,       args.input,     input_of(args, d),
+                   u,    saved.gates, saved.gate_row, bias};
+  });
+  for_each_slice(team_, args, [](const auto& slice) { slice.forward(); });
+  clear_spare_rows(args.packing, args.y, args.directions * args.hidden);
+}
+
+void CpuBackend::recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) {
+  for_each_slice(team_, args, [&](const auto& slice) { slice.backward(grads); });
+  add_weight_grads(team_, args, grads);
+  if (grads.x != nullptr) write_input_grads(team_, args, grads.x);
+}
+
+}  // namespace reel::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,178 @@
+// Vectors and their maths. Highway compiles each file in this folder once for every instruction
+// set, each time in another HWY_NAMESPACE, and the guard below lets this header in each time.
+#if defined(REEL_CPU_SIMD_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REEL_CPU_SIMD_H
+#undef REEL_CPU_SIMD_H
+#else
+#define REEL_CPU_SIMD_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+#include <reel/kernels/types.h>
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+HWY_BEFORE_NAMESPACE();
+namespace reel::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Full = hn::ScalableTag<float>;
+using Single = hn::CappedTag<float, 1>;
+using Vector = hn::Vec<Full>;
+
+inline constexpr Index kLanes = HWY_LANES(float);
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+/// One vector's worth of an array, starting at element `at`.
+template <class D>
+struct Lanes {
+  using V = hn::Vec<D>;
+  Index at;
+
+  V load(const float* array) const { return hn::LoadU(D(), array + at); }
+  void store(V value, float* array) const { hn::StoreU(value, D(), array + at); }
+  static V splat(float value) { return hn::Set(D(), value); }
+};
+
+/// Calls `body` with whole vectors, then with single lanes, until `count` elements are covered.
+template <class F>
+HWY_INLINE HWY_FLATTEN void for_each_vector(Index count, const F& body) {
+  Index at = 0;
+  for (; at + kLanes <= count; at += kLanes) body(Lanes<Full>{at});
+  for (; at < count; ++at) body(Lanes<Single>{at});
+}
+
+/// The sum of `term(lanes)` over `count` elements.
+template <class F>
+HWY_INLINE HWY_FLATTEN float sum_over(Index count, const F& term) {
+  Vector sums = hn::Zero(Full());
+  Index at = 0;
+  for (; at + kLanes <= count; at += kLanes) sums = sums + term(Lanes<Full>{at});
+  float sum = hn::GetLane(hn::SumOfLanes(Full(), sums));
+  for (; at < count; ++at) sum += hn::GetLane(term(Lanes<Single>{at}));
+  return sum;
+}
+
+/// A NaN may be passed over.
+HWY_INLINE float largest(const float* x, Index count) {
+  Vector tops = hn::Set(Full(), -kInfinity);
+  Index at = 0;
+  for (; at + kLanes <= count; at += kLanes) tops = hn::Max(hn::LoadU(Full(), x + at), tops);
+  float top = hn::GetLane(hn::MaxOfLanes(Full(), tops));
+  for (; at < count; ++at) top = std::max(top, x[at]);
+  return top;
+}
+
+/// out += factor * x
+HWY_INLINE void add_scaled(float* out, float factor, const float* x, Index count) {
+  for_each_vector(count, [=](auto lanes) {
+    lanes.store(hn::MulAdd(lanes.splat(factor), lanes.load(x), lanes.load(out)), out);
+  });
+}
+
+/// For each of `width` columns, the maximum over `count` rows and the first row that reaches it.
+/// `row(i)` points at row i. A NaN beats every number. `winners` may be null.
+template <class F>
+HWY_INLINE void first_maximum(Index count, Index width, const F& row, float* out, int* winners) {
+  for_each_vector(width, [&]<class D>(Lanes<D> lanes) {
+    const hn::RebindToSigned<D> integers;
+    auto top = lanes.load(row(0));
+    auto winner = hn::Zero(integers);
+    for (int i = 1; i < count; ++i) {
+      const auto x = lanes.load(row(i));
+      const auto wins = hn::AndNot(top >= x, top == top);  // NOLINT(misc-redundant-expression)
+      top = hn::IfThenElse(wins, x, top);
+      winner = hn::IfThenElse(hn::RebindMask(integers, wins), hn::Set(integers, i), winner);
+    }
+    lanes.store(top, out);
+    if (winners != nullptr) hn::StoreU(winner, integers, winners + lanes.at);
+  });
+}
+
+// What the headers in shared/ need. All of it passes a NaN on, so that divergence shows.
+
+template <class V>
+HWY_INLINE V constant(double value) {
+  return hn::Set(hn::DFromV<V>(), static_cast<float>(value));
+}
+
+template <class Mask, class V>
+HWY_INLINE V where(Mask condition, V yes, V no) {
+  return hn::IfThenElse(condition, yes, no);
+}
+
+template <class V>
+HWY_INLINE V clamped(V x, double low, double high) {
+  return where(x < constant<V>(low), constant<V>(low),
+               where(x > constant<V>(high), constant<V>(high), x));
+}
+
+/// e^x = 2 * half_scale * (1 + excess), where half_scale is a power of two.
+template <class V>
+struct Exponential {
+  V half_scale, excess;
+};
+
+/// Writes x as n ln 2 + r with |r| <= ln 2 / 2, and sums seven terms of the series for e^r - 1.
+template <class V>
+HWY_INLINE Exponential<V> split_exponential(V x) {
+  const hn::DFromV<V> d;
+  const hn::RebindToSigned<decltype(d)> integers;
+  // Adding 1.5 * 2^23 rounds to a whole number, which then sits in the mantissa's low bits. With
+  // 126 added too, those bits are the exponent field of 2^(n - 1).
+  const V rounder = constant<V>(0x1.8p23 + 126);
+  const V rounded = hn::MulAdd(x, constant<V>(std::numbers::log2e), rounder);
+  const V n = rounded - rounder;
+  constexpr double kShortLn2 = 355.0 / 512;  // few bits, so that n times it is exact
+  V r = hn::NegMulAdd(n, constant<V>(kShortLn2), x);
+  r = hn::NegMulAdd(n, constant<V>(std::numbers::ln2 - kShortLn2), r);
+
+  const V r2 = r * r;
+  const V low = hn::MulAdd(r, constant<V>(1.0 / 6), constant<V>(1.0 / 2));
+  const V middle = hn::MulAdd(r, constant<V>(1.0 / 120), constant<V>(1.0 / 24));
+  const V high = hn::MulAdd(r, constant<V>(1.0 / 5040), constant<V>(1.0 / 720));
+  const V excess = hn::MulAdd(hn::MulAdd(hn::MulAdd(high, r2, middle), r2, low), r2, r);
+  return {hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(integers, rounded))), excess};
+}
+
+/// At the lower bound half_scale is zero, and at the upper the result overflows, as it should.
+template <class V>
+HWY_INLINE V exp(V x) {
+  const auto [half_scale, excess] = split_exponential(clamped(x, -87.4, 89));
+  return half_scale * hn::MulAdd(excess, constant<V>(2), constant<V>(2));
+}
+
+template <class V>
+HWY_INLINE V sigmoid(V x) {
+  return constant<V>(1) / (constant<V>(1) + exp(hn::Neg(x)));
+}
+
+/// (e^2x - 1) / (e^2x + 1), arranged so that small values keep their precision.
+template <class V>
+HWY_INLINE V tanh(V x) {
+  const auto [half_scale, excess] = split_exponential(clamped(x + x, -20, 20));
+  const V half_above = hn::MulAdd(half_scale, excess, half_scale - constant<V>(0.5));
+  return half_above / (half_above + constant<V>(1));
+}
+
+/// Highway's Log is defined for positive finite numbers only.
+template <class V>
+HWY_INLINE V log(V x) {
+  const V zero = constant<V>(0);
+  const V beyond = where(x == zero, constant<V>(-kInfinity), hn::Sqrt(x));  // infinity or NaN
+  return where(hn::And(x > zero, x < constant<V>(kInfinity)), hn::Log(hn::DFromV<V>(), x), beyond);
+}
+
+template <class V>
+HWY_INLINE V sqrt(V x) {
+  return hn::Sqrt(x);
+}
+
+}  // namespace reel::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <reel/kernels/backend.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace reel {
+
+struct CpuOptions {
+  int threads = 0;          ///< 0 for every core that the process may use
+  std::string simd;         ///< one of Device::simd_targets(); empty for the best
+  DType real = DType::f32;  ///< any other is refused
+};
+
+/// Where tensors live and kernels run. Copies share one device, and threads may share them.
+class Device {
+ public:
+  /// What a kind of device supplies.
+  struct Driver {
+    std::string name;
+    DType real = DType::f32;
+    std::function<std::unique_ptr<kernels::Backend>()> open;
+    /// Rounds up a ragged batch's rows or steps, so that a device that replays sees few shapes.
+    std::function<Index(Index)> capacity = [](Index exact) { return exact; };
+  };
+
+  explicit Device(Driver driver) : driver_(std::make_shared<const Driver>(std::move(driver))) {}
+
+  /// SIMD kernels on a pool of threads.
+  static Device cpu(const CpuOptions& options = {});
+  /// Plain loops on one thread: the oracle for the others, and the only one that has f64.
+  static Device reference(DType real = DType::f64);
+
+  /// The instruction sets that this build and this processor share, best first.
+  static std::vector<std::string> simd_targets();
+
+  const Driver& driver() const { return *driver_; }
+  const std::string& name() const { return driver_->name; }
+  DType real() const { return driver_->real; }
+
+  bool operator==(const Device&) const = default;
+
+ private:
+  std::shared_ptr<const Driver> driver_;
+};
+
+}  // namespace reel

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <type_traits>
+
+#include "host/host_backend.h"
+#include "shared/cast.h"
+
+namespace reel::kernels::reference {
+
+using std::exp;
+using std::log;
+using std::sqrt;
+using std::tanh;
+
+template <class T>
+T constant(double value) {
+  return static_cast<T>(value);
+}
+
+template <class T>
+T where(bool condition, T yes, T no) {
+  return condition ? yes : no;
+}
+
+template <class T>
+T sigmoid(T x) {
+  return 1 / (1 + exp(-x));
+}
+
+/// Every kernel as plain loops over T, which is float or double. Written to be read and trusted.
+template <class T>
+class ReferenceBackend final : public HostBackend {
+ public:
+  ReferenceBackend() : HostBackend(std::is_same_v<T, float> ? DType::f32 : DType::f64) {}
+
+  void map(const MapArgs& args) override;
+  void reduce(const ReduceArgs& args) override;
+  void gemm(const GemmArgs& args) override;
+  void gather(const GatherArgs& args) override;
+  void scatter(const ScatterArgs& args) override;
+  void dropout(const DropoutArgs& args) override;
+  void softmax(const SoftmaxArgs& args) override;
+  void cross_entropy(const CrossEntropyArgs& args) override;
+  void pool_forward(const PoolArgs& args) override;
+  void pool_backward(const PoolArgs& args) override;
+  Index recurrent_saved_size(const RecurrentArgs& args) const override;
+  void recurrent_forward(const RecurrentArgs& args) override;
+  void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) override;
+  void crf(const CrfArgs& args) override;
+  void viterbi(const ViterbiArgs& args) override;
+  void grad_norm(const GradNormArgs& args) override;
+  void update(const UpdateArgs& args) override;
+};
+
+}  // namespace reel::kernels::reference
