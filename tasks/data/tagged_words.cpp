@@ -1,0 +1,70 @@
+#include "data/tagged_words.h"
+
+#include <reel/tasks/data/tags.h>
+#include <reel/tasks/text/tokenizer.h>
+#include <reel/tasks/text/unicode.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "data/limits.h"
+#include "data/lines.h"
+#include "data/tag_syntax.h"
+#include "text/utf8.h"
+
+namespace reel {
+
+TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags) {
+  const auto is_prefixed = [](const Tag& tag) { return resembles_chunk_prefix(tag.text); };
+  if (std::none_of(tags.begin(), tags.end(), is_prefixed)) return TagScheme::plain;
+  for (const Tag& tag : tags) {
+    if (!is_chunk_tag(tag.text) || split_words(tag.text).size() > 1) {
+      throw Error("{}: bad tag {}: expected O, or a prefix and a label as in B-city and I-city",
+                  file.place(tag.line), excerpt(tag.text));
+    }
+  }
+  return TagScheme::chunks;
+}
+
+std::vector<std::string_view> split_words(std::string_view text) {
+  const std::vector<Token> tokens = tokenize(text, Splitting::white_space);
+  std::vector<std::string_view> words;
+  words.reserve(tokens.size());
+  for (const Token& token : tokens) words.push_back(token.text);
+  return words;
+}
+
+Example untagged_example(std::span<const std::string_view> words, std::string place) {
+  if (words.size() > kMaxExampleWords) {
+    throw Error("{}: the example has {} words, more than the limit of {}", place, words.size(),
+                kMaxExampleWords);
+  }
+  Example example = {.place = std::move(place)};
+  for (const std::string_view word : words) {
+    if (!example.text.empty()) example.text += ' ';
+    example.text += word;
+  }
+  return example;
+}
+
+Example tagged_example(std::span<const std::string_view> words, std::span<const Tag> tags,
+                       TagScheme scheme, std::string place) {
+  Example example = untagged_example(words, std::move(place));
+  example.tagged = true;
+
+  std::vector<std::string> chunk_tags;
+  for (const Tag& tag : tags) {
+    const bool is_own_span = scheme == TagScheme::plain && tag.text != kOutside;
+    chunk_tags.push_back((is_own_span ? "B-" : "") + normalize(tag.text));
+  }
+  std::vector<int> starts = {0};  // of each word, and of one more
+  for (const std::string_view word : words) {
+    starts.push_back(starts.back() + count_code_points(word) + 1);
+  }
+  for (TokenSpan& span : tags_to_spans(chunk_tags)) {
+    example.spans.push_back({starts[span.first], starts[span.last] - 1, std::move(span.label)});
+  }
+  return example;
+}
+
+}  // namespace reel

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <reel/tasks/data/example.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/text_file.h"
+
+// What the formats that tag word by word have in common.
+
+namespace reel {
+
+struct Tag {
+  std::string_view text;
+  int line = 0;
+};
+
+enum class TagScheme {
+  chunks,  ///< BIO and its relatives
+  plain,   ///< such as parts of speech: each word is a span, unless its tag is `O`
+};
+
+/// Chunks if any of a file's tags has a prefix such as `B-`. Then all must, or this throws.
+TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags);
+
+std::vector<std::string_view> split_words(std::string_view text);
+
+/// The words joined by single spaces. Throws if they are too many.
+Example untagged_example(std::span<const std::string_view> words, std::string place);
+
+/// The same, with the spans that one tag a word gives.
+Example tagged_example(std::span<const std::string_view> words, std::span<const Tag> tags,
+                       TagScheme scheme, std::string place);
+
+}  // namespace reel

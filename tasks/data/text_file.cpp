@@ -1,0 +1,126 @@
+#include "data/text_file.h"
+
+#include <iconv.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <memory>
+#include <system_error>
+#include <type_traits>
+
+#include "data/limits.h"
+#include "text/utf8.h"
+
+namespace reel {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr unsigned kChunkBytes = 1 << 16;
+
+void check_size(const fs::path& path, std::uintmax_t bytes) {
+  if (bytes > kMaxFileBytes) {
+    throw Error("{}: holds more than {} GiB, the limit for a file; split it", path.string(),
+                kMaxFileBytes >> 30);
+  }
+}
+
+std::string system_message() { return std::generic_category().message(errno); }
+
+std::string read_bytes(const fs::path& path) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
+  if (!file) throw Error("{}: cannot open it: {}", path.string(), system_message());
+  if (fs::is_regular_file(path)) check_size(path, fs::file_size(path));
+
+  std::string bytes;
+  std::string chunk(kChunkBytes, '\0');
+  for (int size = 0; (size = gzread(file.get(), chunk.data(), kChunkBytes)) > 0;) {
+    check_size(path, bytes.size() + static_cast<std::size_t>(size));
+    bytes.append(chunk, 0, static_cast<std::size_t>(size));
+  }
+  int status = Z_OK;
+  gzerror(file.get(), &status);
+  if (status == Z_ERRNO) throw Error("{}: cannot read it: {}", path.string(), system_message());
+  if (status == Z_BUF_ERROR) throw Error("{}: the gzip data is cut short", path.string());
+  if (status != Z_OK) throw Error("{}: the gzip data is damaged", path.string());
+  return bytes;
+}
+
+/// Appends the UTF-8 for `bytes` to `text`. Stops, and returns false, at the first invalid byte.
+bool convert(std::string& bytes, const std::string& encoding, std::string& text) {
+  iconv_t handle = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(handle) == -1) {
+    throw Error("unknown --encoding {:?}; `iconv --list` names the known ones", encoding);
+  }
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> owner(handle,
+                                                                                iconv_close);
+
+  text.reserve(bytes.size());
+  std::string chunk(kChunkBytes, '\0');
+  char* in = bytes.data();
+  std::size_t in_left = bytes.size();
+  for (bool flushed = false; !flushed;) {
+    flushed = in_left == 0;  // a last call, with no input, yields any letter that iconv held back
+    char* out = chunk.data();
+    std::size_t out_left = chunk.size();
+    const std::size_t result = iconv(handle, flushed ? nullptr : &in, &in_left, &out, &out_left);
+    const bool invalid = result == static_cast<std::size_t>(-1) && errno != E2BIG;
+    text.append(chunk.data(), out);
+    if (invalid) return false;
+  }
+  // glibc lets through code points beyond Unicode's last.
+  const std::size_t converted = text.size();
+  text.resize(valid_length(text));
+  return text.size() == converted;
+}
+
+/// Makes every line end LF, and drops a BOM at the start of any line: joined files have several.
+void tidy_lines(std::string& text) {
+  constexpr std::string_view kBom = "\xEF\xBB\xBF";
+  std::size_t size = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    if ((size == 0 || text[size - 1] == '\n') && rest.starts_with(kBom)) {
+      rest.remove_prefix(kBom.size());
+      continue;
+    }
+    const char byte = rest.front();
+    // CR CR LF is what a Windows program makes of text that already had CRLF.
+    rest.remove_prefix(rest.starts_with("\r\r\n") ? 3 : rest.starts_with("\r\n") ? 2 : 1);
+    text[size++] = byte == '\r' ? '\n' : byte;
+  }
+  text.resize(size);
+}
+
+int last_line(std::string_view text) {
+  return 1 + static_cast<int>(std::count(text.begin(), text.end(), '\n'));
+}
+
+}  // namespace
+
+std::string TextFile::place(int line) const { return fmt::format("{}:{}", path.string(), line); }
+
+TextFile read_text_file(const fs::path& path, const std::string& encoding) {
+  std::string bytes = read_bytes(path);
+  TextFile file = {.path = path};
+  const bool valid = convert(bytes, encoding, file.text);
+  tidy_lines(file.text);
+
+  const std::size_t nul = file.text.find('\0');
+  if (valid && nul == std::string::npos) return file;
+
+  const std::string place = file.place(last_line(std::string_view(file.text).substr(0, nul)));
+  if (bytes.find('\0') != std::string::npos) {
+    throw BinaryFile("{}: not {} text: binary, or in need of an --encoding such as UTF-16", place,
+                     encoding);
+  }
+  throw Error("{}: not valid {}; name the file's encoding, as in --encoding windows-1252", place,
+              encoding);
+}
+
+fs::path plain_name(const fs::path& path) {
+  return path.extension() == ".gz" ? path.stem() : path.filename();
+}
+
+}  // namespace reel
