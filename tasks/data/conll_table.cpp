@@ -1,7 +1,6 @@
 #include "data/conll_table.h"
 
 #include <algorithm>
-#include <string>
 #include <unordered_set>
 #include <utility>
 
@@ -154,12 +153,16 @@ TagColumn find_tag_column(Rows rows) {
 }
 
 bool is_numbered(Rows rows) {
-  int number = 0;
+  bool counts = false;
+  std::string_view previous;
   for (const ConllRow& row : rows) {
-    number = row.starts_sentence ? (row.cells.front() == "0" ? 0 : 1) : number + 1;
-    if (row.cells.size() < 3 || row.cells.front() != std::to_string(number)) return false;
+    // Any number will do, so that a slip in the count does not turn all the numbers into words.
+    const std::string_view id = row.cells.front();
+    if (row.cells.size() < 3 || id.front() < '0' || id.front() > '9') return false;
+    counts = counts || (previous == "1" && id == "2");
+    previous = id;
   }
-  return rows.size() > 1;
+  return counts;
 }
 
 bool is_conll_u(Rows rows) {

@@ -10,11 +10,17 @@
 #include "data/limits.h"
 #include "data/lines.h"
 #include "data/tag_syntax.h"
-#include "text/utf8.h"
 
 namespace reel {
 
 TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags) {
+  for (const Tag& tag : tags) {
+    // A spreadsheet's quotes would pass for part of a plain tag.
+    if (tag.text.size() > 2 && tag.text.starts_with('"') && tag.text.ends_with('"')) {
+      throw Error("{}: bad tag {}: save the file without quotes", file.place(tag.line),
+                  excerpt(tag.text));
+    }
+  }
   const auto is_prefixed = [](const Tag& tag) { return resembles_chunk_prefix(tag.text); };
   if (std::none_of(tags.begin(), tags.end(), is_prefixed)) return TagScheme::plain;
   for (const Tag& tag : tags) {
@@ -49,18 +55,24 @@ Example untagged_example(std::span<const std::string_view> words, std::string pl
 
 Example tagged_example(std::span<const std::string_view> words, std::span<const Tag> tags,
                        TagScheme scheme, std::string place) {
-  Example example = untagged_example(words, std::move(place));
-  example.tagged = true;
-
+  std::vector<std::string_view> parts;  // a word between tabs may hold white space of its own
+  std::vector<int> starts = {0};        // of each word, and of one more
+  for (const std::string_view word : words) {
+    int end = starts.back();
+    for (const Token& part : tokenize(word, Splitting::white_space)) {
+      parts.push_back(part.text);
+      end += part.end - part.start + 1;
+    }
+    starts.push_back(end);
+  }
   std::vector<std::string> chunk_tags;
   for (const Tag& tag : tags) {
     const bool is_own_span = scheme == TagScheme::plain && tag.text != kOutside;
     chunk_tags.push_back((is_own_span ? "B-" : "") + normalize(tag.text));
   }
-  std::vector<int> starts = {0};  // of each word, and of one more
-  for (const std::string_view word : words) {
-    starts.push_back(starts.back() + count_code_points(word) + 1);
-  }
+
+  Example example = untagged_example(parts, std::move(place));
+  example.tagged = true;
   for (TokenSpan& span : tags_to_spans(chunk_tags)) {
     example.spans.push_back({starts[span.first], starts[span.last] - 1, std::move(span.label)});
   }

@@ -3,8 +3,6 @@
 #include <reel/kernels/error.h>
 #include <utf8proc.h>
 
-#include <algorithm>
-
 namespace reel {
 namespace {
 
@@ -36,10 +34,6 @@ std::size_t valid_length(std::string_view text) {
     at += bytes;
   }
   return at;
-}
-
-int count_code_points(std::string_view text) {
-  return static_cast<int>(std::count_if(text.begin(), text.end(), starts_code_point));
 }
 
 bool is_white_space(std::int32_t code_point) {

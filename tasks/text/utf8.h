@@ -23,8 +23,6 @@ inline CodePoint decode(std::string_view text, std::size_t at) {
 /// The offset of the first byte that is not valid UTF-8, or `text.size()`.
 std::size_t valid_length(std::string_view text);
 
-int count_code_points(std::string_view text);
-
 /// Unicode's White_Space property.
 bool is_white_space(std::int32_t code_point);
 
