@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+reel_library(layers ${sources})
+target_link_libraries(reel_layers PUBLIC reel::autograd)

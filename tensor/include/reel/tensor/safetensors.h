@@ -1,0 +1,24 @@
+#pragma once
+
+#include <reel/tensor/tensor.h>
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace reel {
+
+/// The contents of a safetensors file.
+struct TensorFile {
+  std::map<std::string, std::string> metadata;
+  std::map<std::string, Tensor> tensors;
+};
+
+/// An existing file is replaced only once the new one is whole.
+void save_safetensors(const std::filesystem::path& path, const TensorFile& file);
+
+/// Reads F32, F64 and I32 tensors; the first two become the device's own type. Every size is
+/// checked against the file before memory is taken for it.
+TensorFile load_safetensors(Context& context, const std::filesystem::path& path);
+
+}  // namespace reel
