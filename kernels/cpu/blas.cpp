@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+// OpenBLAS's constructor, which does nothing the second time.
+extern "C" void gotoblas_init();
 // OpenBLAS's own way to end its threads, which it uses before a fork and at exit.
 extern "C" int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming)
 
@@ -14,6 +16,7 @@ namespace {
 /// would spin for tens of milliseconds before they slept.
 void use_one_thread() __attribute__((constructor));
 void use_one_thread() {
+  gotoblas_init();  // the linker puts it after this one, and the next call would crash without it
   openblas_set_num_threads(1);
   blas_thread_shutdown_();
 }
