@@ -14,6 +14,16 @@ HWY_BEFORE_NAMESPACE();
 namespace reel::kernels::HWY_NAMESPACE {
 namespace {
 
+/// A sum that cannot overflow, even when a transition is added to it later. So minus infinity
+/// only ever means forbidden, however large the weights are.
+template <class V>
+HWY_INLINE V bounded_sum(V a, V b) {
+  const auto bounded = [](V x) {
+    return where(x == constant<V>(-kInfinity), x, clamped(x, -1e30, 1e30));
+  };
+  return bounded(a) + bounded(b);
+}
+
 /// best[to] = emissions[to] + the maximum of previous[from] + transitions[from, to]
 void advance(const float* previous, const float* transitions, const float* emissions, Index tags,
              float* best) {
@@ -28,7 +38,7 @@ void advance(const float* previous, const float* transitions, const float* emiss
       odd = hn::Max(arrival(from), odd);
       even = hn::Max(arrival(from + 1), even);
     }
-    lanes.store(hn::Max(even, odd) + lanes.load(emissions), best);
+    lanes.store(bounded_sum(hn::Max(even, odd), lanes.load(emissions)), best);
   };
   if (tags < kLanes) return for_each_vector(tags, block);
   // The last vector overlaps the one before, and writes the same values again.
@@ -49,8 +59,10 @@ void CpuBackend::viterbi(const ViterbiArgs& args) {
       const Index at = packing.row(seq, t) * tags;
       const float* emissions = as<float>(args.chain.emissions) + at;
       if (t == 0) {
-        std::copy_n(emissions, tags, best + at);
-        add_scaled(best + at, 1, transitions + args.chain.start_row() * tags, tags);
+        const float* start = transitions + args.chain.start_row() * tags;
+        for_each_vector(tags, [=](auto lanes) {
+          lanes.store(bounded_sum(lanes.load(start), lanes.load(emissions)), best + at);
+        });
       } else {
         advance(best + packing.row(seq, t - 1) * tags, transitions, emissions, tags, best + at);
       }
