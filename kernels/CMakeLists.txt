@@ -21,3 +21,8 @@ target_link_libraries(reel_kernels PUBLIC fmt::fmt PRIVATE reel_blas hwy::hwy Th
 # SSSE3 adds nothing to the portable code, and SVE's vectors cannot be kept in arrays.
 target_compile_definitions(reel_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+# The table of cases is a library of its own, shared by the tests and the benchmarks.
+file(GLOB case_sources CONFIGURE_DEPENDS cases/*.cpp)
+reel_library(cases ${case_sources})
+target_link_libraries(reel_cases PUBLIC reel::kernels PRIVATE reel_blas)

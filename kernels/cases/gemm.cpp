@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <utility>
+
+#include "cases/families.h"
+
+namespace reel::kernels::cases {
+namespace {
+
+struct Shape {
+  Index m, n, k;
+};
+
+struct Form {
+  std::string name;
+  bool transpose_a = false, transpose_b = false;
+  bool bias = false, accumulate = false;
+  Index gap = 0;  // between stored rows
+};
+
+/// A random [rows, columns], with NaN in the gaps between its stored rows.
+Matrix random_matrix(Workspace& work, Index rows, Index columns, bool transposed, Index gap) {
+  if (transposed) std::swap(rows, columns);
+  const Index leading = columns + gap;
+  Values values = work.uniform(rows * leading);
+  for (Index i = 0; i < rows; ++i) std::fill_n(values.begin() + i * leading + columns, gap, kNaN);
+  return {work.reals(values), leading, transposed};
+}
+
+Case gemm_case(const Form& form, Shape shape) {
+  return {.name = fmt::format("gemm/{}/{}x{}x{}", form.name, shape.m, shape.n, shape.k),
+          .roundings = shape.k + 1,
+          .flops = 2 * shape.m * shape.n * shape.k,
+          .moved = shape.m * shape.k + shape.k * shape.n + shape.m * shape.n,
+          .setup = [=](Workspace& work) -> Step {
+            const auto [m, n, k] = shape;
+            const GemmArgs args{
+                .m = m,
+                .n = n,
+                .k = k,
+                .a = random_matrix(work, m, k, form.transpose_a, form.gap),
+                .b = random_matrix(work, k, n, form.transpose_b, form.gap),
+                .c = work.watch("c", form.accumulate ? work.random(m * n) : work.blank(m * n)),
+                .accumulate = form.accumulate,
+                .bias = form.bias ? work.random(n) : nullptr};
+            return [=](Backend& backend) { backend.gemm(args); };
+          }};
+}
+
+/// When a's rows repeat, so do c's: a few rows from the reference then check the whole product.
+Case big_gemm_case(Shape shape) {
+  constexpr Index kPeriod = 31;  // a prime, so that it lines up with no tile
+  const auto with_rows = [n = shape.n, k = shape.k](Index m) {
+    return [=](Workspace& work) -> Step {
+      Values a = work.uniform(kPeriod * k);
+      a.resize(m * k);
+      for (Index i = kPeriod * k; i < m * k; ++i) a[i] = a[i - kPeriod * k];
+      const GemmArgs args{
+          m, n, k, {work.reals(a), k}, {work.random(k * n), n}, work.output("c", m * n)};
+      return [=](Backend& backend) { backend.gemm(args); };
+    };
+  };
+  Case row = gemm_case({"nn"}, shape);
+  row.setup = with_rows(shape.m);
+  row.shortcut = with_rows(kPeriod);
+  return row;
+}
+
+}  // namespace
+
+void add_gemm_cases(Table& rows) {
+  const std::vector<Shape> shapes = {
+      {1, 1, 1},     {0, 5, 3},     {5, 0, 3},     {7, 19, 0}, {2, 70, 0},    // next to nothing
+      {1, 243, 17},  {2, 115, 33},  {3, 211, 401},                            // few rows
+      {4, 16, 5},    {5, 1, 7},     {6, 64, 4},    {7, 47, 1}, {11, 99, 13},  // edges of tiles
+      {13, 33, 385}, {8, 21, 1153},                                           // k in several blocks
+      {7, 331, 383},                                                          // n in several blocks
+      {131, 37, 41}, {35, 133, 39}};                                          // tall, wide
+  const std::vector<Form> forms = {
+      {"nn"},
+      {"nt", false, true},
+      {"tn", true, false},
+      {"tt", true, true},
+      {.name = "nn+bias+gaps", .bias = true, .gap = 3},
+      {.name = "nn+accumulate", .accumulate = true},
+      {.name = "nt+bias+gaps", .transpose_b = true, .bias = true, .gap = 1},
+      {.name = "tn+accumulate+gaps", .transpose_a = true, .accumulate = true, .gap = 7}};
+  for (const Form& form : forms) {
+    for (const Shape& shape : shapes) rows.push_back(gemm_case(form, shape));
+  }
+
+  for (const Index m : {1, 4, 16, 32}) rows.push_back(timed(gemm_case({"nn"}, {m, 512, 128})));
+  for (const Shape shape : {Shape{64, 2048, 512}, Shape{2560, 512, 128}, Shape{1024, 1024, 1024},
+                            Shape{2048, 2048, 2048}}) {
+    rows.push_back(timed(big_gemm_case(shape)));
+  }
+  // The gradients of 2560x512x128.
+  rows.push_back(timed(gemm_case({"nt", false, true}, {2560, 128, 512})));
+  rows.push_back(timed(gemm_case({"tn", true, false}, {128, 512, 2560})));
+}
+
+}  // namespace reel::kernels::cases

@@ -1,0 +1,143 @@
+// Each row is a forward pass and its backward pass.
+
+#include <cmath>
+
+#include "cases/families.h"
+
+namespace reel::kernels::cases {
+namespace {
+
+struct Form {
+  std::string name;
+  int directions = 1;
+  bool states = false;  // initial and final, with their gradients
+  bool mask = false;
+  Index window = 0;
+  bool input_grad = true;
+};
+
+struct Layer {
+  Named<Cell> cell;
+  Form form;
+  Batch batch;
+  Index input, hidden;
+
+  Index width() const { return gate_count(cell.value) * hidden; }
+  Index state_size() const { return form.directions * batch.size() * hidden; }
+};
+
+void add_weights(Workspace& work, const Layer& layer, RecurrentArgs& args, RecurrentGrads& grads) {
+  const auto add = [&](const std::string& name, Index rows, const Real*& weights, Real*& grad) {
+    weights = work.random(rows * layer.width(), 1 / std::sqrt(rows));
+    grad = work.watch(name, work.random(rows * layer.width()));
+    work.gradients.push_back({weights, grad});
+  };
+  for (int d = 0; d < args.directions; ++d) {
+    add(fmt::format("du{}", d), layer.input, args.weights[d].u, grads.weights[d].u);
+    add(fmt::format("dw{}", d), layer.hidden, args.weights[d].w, grads.weights[d].w);
+    add(fmt::format("db{}", d), 1, args.weights[d].b, grads.weights[d].b);
+  }
+}
+
+void add_states(Workspace& work, const Layer& layer, RecurrentArgs& args, RecurrentGrads& grads) {
+  const Index size = layer.state_size();
+  const auto add = [&](const std::string& name, const Real*& initial, Real*& final,
+                       const Real*& final_grad, Real*& initial_grad) {
+    initial = work.random(size);
+    final = work.output("final " + name, size);
+    final_grad = work.random(size);
+    initial_grad = work.output("initial d" + name, size);
+    work.objective.push_back({final, final_grad});
+    work.gradients.push_back({initial, initial_grad});
+  };
+  add("h", args.initial.h, args.final.h, grads.final.h, grads.initial.h);
+  if (has_memory(args.cell)) add("c", args.initial.c, args.final.c, grads.final.c, grads.initial.c);
+}
+
+Step set_up(Workspace& work, const Layer& layer) {
+  const auto& [cell, form, batch, input, hidden] = layer;
+  RecurrentArgs args{.cell = cell.value,
+                     .packing = batch.pack(work),
+                     .input = input,
+                     .hidden = hidden,
+                     .directions = form.directions,
+                     .x = work.reals(batch.uniform(work, input)),
+                     .y = work.output("y", batch.rows() * form.directions * hidden)};
+  RecurrentGrads grads{.window = form.window,
+                       .y = work.reals(batch.uniform(work, form.directions * hidden))};
+  work.objective = {{args.y, grads.y}};
+  if (form.input_grad) {
+    grads.x = work.output("dx", batch.rows() * input);
+    work.gradients.push_back({args.x, grads.x});
+  }
+  add_weights(work, layer, args, grads);
+  if (form.states) add_states(work, layer, args, grads);
+  if (form.mask) {
+    Values mask = work.uniform(layer.state_size());
+    for (double& keep : mask) keep = keep < -0.6 ? 0 : 1.25;
+    args.mask = work.reals(mask);
+  }
+  args.saved = work.blank(work.backend().recurrent_saved_size(args));
+  return [=](Backend& backend) {
+    backend.recurrent_forward(args);
+    backend.recurrent_backward(args, grads);
+  };
+}
+
+Case recurrent_case(const Layer& layer) {
+  const auto& [cell, form, batch, input, hidden] = layer;
+  const Index rows = batch.used_rows();
+  const Index weights = form.directions * (input + hidden) * layer.width();
+  return {.name = fmt::format("recurrent/{}+{}/{}-{}x{}", cell.name, form.name, batch.name, input,
+                              hidden),
+          // The sums for z, for dh, and for the weights' gradients, and the cell in between.
+          .roundings = input + hidden + layer.width() + rows + 16,
+          .flops = 6 * rows * weights,
+          .moved = 3 * weights + 2 * rows * (input + form.directions * hidden),
+          // A truncated gradient is not the objective's.
+          .differentiable = form.window == 0 || form.window >= batch.steps(),
+          .setup = [=](Workspace& work) { return set_up(work, layer); }};
+}
+
+}  // namespace
+
+void add_recurrent_cases(Table& rows) {
+  const Named<Cell> tanh{"tanh", Cell::rnn_tanh};
+  const Named<Cell> lstm{"lstm", Cell::lstm};
+  const Form one_way{"one-way"};
+  const Form both{"both", 2};
+  const Form everything{"both+states+mask", 2, true, true};
+  const std::vector<Form> forms = {
+      one_way,
+      both,
+      everything,
+      {.name = "states+no-dx", .states = true, .input_grad = false},
+      {.name = "mask", .mask = true},
+      {.name = "both+states+window-2", .directions = 2, .states = true, .window = 2},
+      {.name = "mask+window-1", .mask = true, .window = 1},
+      {.name = "states+window-100", .states = true, .window = 100}};
+  const auto add = [&](const Layer& layer) { rows.push_back(recurrent_case(layer)); };
+  const Batch ragged{"ragged", {7, 3, 1}};
+
+  for (const auto& cell : {tanh, {"relu", Cell::rnn_relu}, lstm}) {
+    for (const Form& form : forms) {
+      for (const Batch& batch : awkward_batches()) add({cell, form, batch, 5, 19});
+    }
+    add({cell, everything, ragged, 1, 1});
+    add({cell, everything, ragged, 3, 64});  // few rows and whole vectors: W is never packed
+    add({cell, one_way, crowded_batch(), 7, 48});
+    add({cell, everything, crowded_batch(), 35, 33});
+    add({cell, forms[5], crowded_batch(), 3, 41});
+  }
+  add({lstm, one_way, {"2+1", {2, 1}}, 3, 512});
+  add({tanh, forms[3], {"2+1", {2, 1}}, 3, 1025});
+
+  for (const Layer& layer : {Layer{lstm, both, tagger_batch(), 128, 128},
+                             Layer{lstm, one_way, even_batch(20, 8), 32, 64},
+                             Layer{lstm, one_way, even_batch(80, 32), 128, 128},
+                             Layer{tanh, one_way, even_batch(50, 32), 128, 128}}) {
+    rows.push_back(timed(recurrent_case(layer)));
+  }
+}
+
+}  // namespace reel::kernels::cases
