@@ -15,4 +15,7 @@ function(reel_tests folder)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
-reel_tests(kernels)
+reel_tests(kernels reel::cases)
+reel_tests(tensor)
+reel_tests(autograd)
+reel_tests(layers nlohmann_json::nlohmann_json)
