@@ -100,6 +100,7 @@ void add_crf_cases(Table& rows) {
     };
     for (const Batch& batch : awkward_batches()) add(batch, 19);
     for (const Index tags : {1, 2, 5, 16, 73}) add({"ragged", {7, 3, 1}}, tags);
+    add(crowded_batch(), 3);  // with so few tags, one whose sum underflowed often goes on to win
     add(crowded_batch(), 37);
   }
   rows.push_back(timed(crf_case(bio, tagger_batch(), 73)));
