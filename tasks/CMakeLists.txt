@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_library(REEL_UTF8PROC utf8proc REQUIRED)
+find_path(REEL_UTF8PROC_INCLUDE utf8proc.h REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS
+  text/*.cpp data/*.cpp score/*.cpp train/*.cpp intent/*.cpp slots/*.cpp nlu/*.cpp)
+reel_library(tasks ${sources})
+target_include_directories(reel_tasks SYSTEM PRIVATE ${REEL_UTF8PROC_INCLUDE})
+target_link_libraries(reel_tasks
+  PUBLIC reel::layers
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(reel_cli ${cli_sources})
+set_target_properties(reel_cli PROPERTIES OUTPUT_NAME reel)
+target_include_directories(reel_cli PRIVATE .)
+target_compile_definitions(reel_cli PRIVATE REEL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(reel_cli PRIVATE reel::tasks CLI11::CLI11)

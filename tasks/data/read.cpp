@@ -103,7 +103,7 @@ class Reader {
 
   TextFile read_text(const fs::path& path) const {
     try {
-      return read_text_file(path, options_.encoding);
+      return read_text_file(path, options_);
     } catch (const BinaryFile& error) {
       throw NoExamples("{}; {}", error.what(), what_is_read());
     }

@@ -140,9 +140,8 @@ std::vector<Example> read_seq(const TextFile& file, const ReadOptions& options) 
   }
   const Member texts = {file, "text"};
   std::vector<Example> examples =
-      tags ? tagged_examples(texts, read_text_file(*tags, options.encoding))
-           : untagged_examples(texts);
-  if (labels) add_intents(texts, read_text_file(*labels, options.encoding), examples);
+      tags ? tagged_examples(texts, read_text_file(*tags, options)) : untagged_examples(texts);
+  if (labels) add_intents(texts, read_text_file(*labels, options), examples);
   warn_of_other_files(folder, options);
   return examples;
 }

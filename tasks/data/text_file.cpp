@@ -101,7 +101,9 @@ int last_line(std::string_view text) {
 
 std::string TextFile::place(int line) const { return fmt::format("{}:{}", path.string(), line); }
 
-TextFile read_text_file(const fs::path& path, const std::string& encoding) {
+TextFile read_text_file(const fs::path& path, const ReadOptions& options) {
+  if (options.on_file) options.on_file(path);
+  const std::string& encoding = options.encoding;
   std::string bytes = read_bytes(path);
   TextFile file = {.path = path};
   const bool valid = convert(bytes, encoding, file.text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <reel/kernels/error.h>
+#include <reel/tasks/data/read.h>
 
 #include <filesystem>
 #include <string>
@@ -23,7 +24,7 @@ class BinaryFile : public Error {
 };
 
 /// The one place where bytes, gzipped or not, become text. It reads once, so a pipe works too.
-TextFile read_text_file(const std::filesystem::path& path, const std::string& encoding);
+TextFile read_text_file(const std::filesystem::path& path, const ReadOptions& options);
 
 /// The name that says what a file holds: its own, without `.gz`.
 std::filesystem::path plain_name(const std::filesystem::path& path);

@@ -136,4 +136,17 @@ Scores score(std::span<const Example> gold, std::span<const Answer> answers, Sco
   return scores;
 }
 
+std::vector<Figure> figures_of(const Scores& scores) {
+  std::vector<Figure> figures;
+  const auto add = [&](const char* name, std::optional<double> value) {
+    if (value) figures.push_back({name, *value});
+  };
+  add("intent_accuracy", scores.intent_accuracy);
+  add("intent_f1", scores.intent_f1);
+  add("slot_f1", scores.slot_f1);
+  add("sentence_accuracy", scores.sentence_accuracy);
+  add("tag_accuracy", scores.tag_accuracy);
+  return figures;
+}
+
 }  // namespace reel

@@ -14,6 +14,7 @@ struct ReadOptions {
   std::string format;                            ///< one of `format_names()`; empty to detect it
   std::string encoding = "UTF-8";                ///< any name that iconv knows
   std::function<void(const std::string&)> warn;  ///< hears of whatever is passed over
+  std::function<void(const std::filesystem::path&)> on_file;  ///< hears of each before it is read
 };
 
 /// Reads files and folders in the order given. Every path yields at least one example, or an error

@@ -41,6 +41,14 @@ struct Scores {
   std::vector<LabelScore> slots;            ///< sorted by label
 };
 
+struct Figure {
+  std::string name;
+  double value = 0;
+};
+
+/// The figures that are present, under the names of their fields.
+std::vector<Figure> figures_of(const Scores& scores);
+
 /// What the model predicts.
 struct Scored {
   bool intents = false;

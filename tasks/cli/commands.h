@@ -1,0 +1,50 @@
+#pragma once
+
+// Each command as a function of its parsed options. They return the exit status, or throw.
+
+#include <reel/tasks/data/read.h>
+#include <reel/tasks/train/choose_device.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace reel::cli {
+
+using Paths = std::vector<std::filesystem::path>;
+
+struct TrainCommand {
+  Paths data, dev;
+  std::filesystem::path output, log;
+  ReadOptions reading;
+  DeviceChoice device;
+  std::string preset = "default";
+  // Those that are given override the preset.
+  std::optional<std::string> cell, optimizer;
+  std::optional<int> epochs, batch, hidden, layers, bptt;
+  std::optional<double> learning_rate, dropout, recurrent_dropout;
+  std::optional<std::uint64_t> seed;
+};
+
+struct EvalCommand {
+  std::filesystem::path model;
+  Paths data;
+  ReadOptions reading;
+  DeviceChoice device;
+  bool json = false;
+};
+
+struct PredictCommand {
+  std::filesystem::path model;
+  std::vector<std::string> texts;
+  DeviceChoice device{.name = "cpu"};
+  int batch = 256;
+};
+
+int run(const TrainCommand& command);
+int run(const EvalCommand& command);
+int run(const PredictCommand& command);
+
+}  // namespace reel::cli

@@ -1,0 +1,28 @@
+#include "cli/output.h"
+
+#include <reel/kernels/error.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+namespace reel::cli {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error("cannot write to standard output: {}", std::generic_category().message(errno));
+  }
+}
+
+void say(std::string_view line) { std::fputs((printable(line) + '\n').c_str(), stderr); }
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    shown += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return shown;
+}
+
+}  // namespace reel::cli

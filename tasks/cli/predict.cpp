@@ -1,0 +1,72 @@
+#include <reel/tasks/nlu/json.h>
+#include <reel/tasks/nlu/model.h>
+
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/line_reader.h"
+#include "cli/output.h"
+
+namespace reel::cli {
+namespace {
+
+/// Prints a line for every text. One that cannot be read gets an error object in its place.
+class Answerer {
+ public:
+  explicit Answerer(const PredictCommand& command)
+      : predictor_(Model::load(command.model, choose_device(command.device))),
+        batch_(command.batch) {}
+
+  void answer(const std::vector<std::string>& texts) {
+    const std::vector<std::string_view> views(texts.begin(), texts.end());
+    for (std::size_t first = 0; first < views.size(); first += batch_) {
+      print(answers_to(std::span(views).subspan(first, std::min(batch_, views.size() - first))));
+    }
+  }
+
+  bool all_answered() const { return all_answered_; }
+
+ private:
+  std::string answers_to(std::span<const std::string_view> texts) {
+    std::string lines;
+    try {
+      for (const std::string_view text : texts) {
+        if (text.size() > LineReader::kMaxLineBytes)
+          throw Error("the text is over the limit of 1 MiB");
+      }
+      for (const Prediction& prediction : predictor_.predict(texts))
+        lines += to_json(prediction) + '\n';
+      done_ += texts.size();
+    } catch (const Error& error) {
+      if (texts.size() > 1) {
+        for (const std::string_view& text : texts) lines += answers_to({&text, 1});
+        return lines;
+      }
+      const std::string message = fmt::format("line {}: {}", ++done_, error.what());
+      say("reel: " + message);
+      all_answered_ = false;
+      lines = error_json(message) + '\n';
+    }
+    return lines;
+  }
+
+  Predictor predictor_;
+  std::size_t batch_;
+  std::size_t done_ = 0;
+  bool all_answered_ = true;
+};
+
+}  // namespace
+
+int run(const PredictCommand& command) {
+  Answerer answerer(command);
+  answerer.answer(command.texts);
+  if (command.texts.empty()) {
+    LineReader reader;
+    for (auto lines = reader.next_lines(); !lines.empty(); lines = reader.next_lines())
+      answerer.answer(lines);
+  }
+  return answerer.all_answered() ? 0 : 1;
+}
+
+}  // namespace reel::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <reel/tasks/train/trainer.h>
+
+#include <chrono>
+#include <string>
+
+namespace reel::cli {
+
+/// Shows training on standard error: lines for the epochs and, on a terminal, a bar below them.
+class ProgressView {
+ public:
+  ProgressView();
+  ProgressView(const ProgressView&) = delete;
+  ProgressView& operator=(const ProgressView&) = delete;
+  ~ProgressView() { erase_bar(); }
+
+  void show(const Progress& progress);
+  void show(const EpochReport& report);
+  void show(const std::string& note);
+
+ private:
+  void erase_bar();
+
+  bool on_terminal_;
+  bool bar_shown_ = false;
+  std::chrono::steady_clock::time_point last_drawn_;
+};
+
+}  // namespace reel::cli

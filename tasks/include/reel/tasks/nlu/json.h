@@ -1,0 +1,20 @@
+#pragma once
+
+// The JSON that every front end writes. Each is one line, without its line end.
+
+#include <reel/tasks/nlu/prediction.h>
+#include <reel/tasks/score/scores.h>
+#include <reel/tasks/train/trainer.h>
+
+#include <string>
+
+namespace reel {
+
+/// In the shape of Rasa's /model/parse.
+std::string to_json(const Prediction& prediction);
+std::string to_json(const Scores& scores);
+std::string to_json(const EpochReport& report);
+/// {"error": message}
+std::string error_json(std::string_view message);
+
+}  // namespace reel

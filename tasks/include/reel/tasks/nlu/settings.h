@@ -1,0 +1,75 @@
+#pragma once
+
+#include <reel/tasks/text/tokenizer.h>
+#include <reel/tasks/train/trainer.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reel {
+
+/// What reads the words. An `mlp` sees the pooled words for the intent, and a window for each slot
+/// tag. The others run both ways over the sentence.
+enum class Encoder { mlp, rnn, lstm };
+
+/// What a model is made of. It is stored with the model.
+struct Architecture {
+  Splitting splitting = Splitting::words;
+  bool subwords = true;  ///< a word is also its character n-grams, its shape and its capitals
+  Encoder encoder = Encoder::lstm;
+  int embedding = 128;
+  int hidden = 128;
+  int layers = 1;
+  bool crf = true;               ///< learn which tags follow which, or else a softmax for each tag
+  bool sentence_context = true;  ///< each tag's score also sees what the intent is read from
+
+  /// Throws if a size is outside its limits.
+  void check() const;
+};
+
+/// What training does to the network, to keep it from learning the examples by heart.
+struct Regularisation {
+  double dropout = 0.35;
+  double recurrent_dropout = 0;
+  double label_smoothing = 0.05;  ///< of intents
+  int bptt = 0;                   ///< see RecurrentOptions
+  double slot_weight = 4;         ///< of the loss for each word, beside that for each intent
+};
+
+/// How each epoch's examples are varied. All are probabilities.
+struct Augmentation {
+  double swap_value = 0.3;  ///< a slot's value is replaced by another of its type and intent
+  /// A word is made to look unknown with probability hide_word + hide_rare_word / its count.
+  double hide_word = 0.05;
+  double hide_rare_word = 0.4;
+  double hide_spelling = 0.4;  ///< a hidden word loses its n-grams too
+  double lower_case = 0.3;     ///< a sentence loses its capitals
+  /// A sentence gains a final ".", "?" or "!", if the data has next to none of its own.
+  double final_mark = 0.1;
+};
+
+/// All that decides how an intent and slot model is trained.
+struct Settings {
+  Architecture architecture;
+  Regularisation regularisation;
+  std::optional<Augmentation> augmentation;
+  /// Exactly this many. Without it, their number follows from the data and the dev scores.
+  std::optional<int> epochs;
+  TrainOptions training;  ///< its `epochs` and `patience` are set from the above
+
+  /// One of preset_names().
+  static Settings preset(std::string_view name = "default");
+
+  /// One of optimizer_names(). Also sets a learning rate that suits it.
+  void use_optimizer(std::string_view name);
+};
+
+std::vector<std::string> preset_names();
+std::vector<std::string> optimizer_names();
+/// In the order of Encoder.
+std::vector<std::string> encoder_names();
+Encoder encoder_named(std::string_view name);
+
+}  // namespace reel

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <reel/layers/optimizer.h>
+#include <reel/layers/schedule.h>
+#include <reel/tasks/train/task.h>
+
+#include <functional>
+
+namespace reel {
+
+struct TrainOptions {
+  int epochs = 10;
+  /// Once the learning rate has begun to fall, training stops after this many epochs without a
+  /// better dev score. 0 runs every epoch.
+  int patience = 0;
+  int batch = 32;
+  /// Examples are sorted by length within runs of this many batches. 1 leaves them shuffled.
+  int bucket = 16;
+  Optimizer::Rule rule = Optimizer::Rule::adam;
+  OptimizerOptions optimizer;
+  Schedule schedule;
+  std::uint64_t seed = 1;
+};
+
+struct Progress {
+  int epoch, epochs;
+  double done;  ///< of the whole run, from 0 to 1
+  double loss;  ///< of this epoch so far
+  double examples_per_second, seconds_left;
+};
+
+struct EpochReport {
+  int epoch, epochs;
+  double seconds;    ///< of training, with batching and without validation
+  Evaluation train;  ///< averaged over the epoch's steps, so with dropout on
+  std::optional<Evaluation> dev;
+  bool best = false;  ///< the best on dev so far
+};
+
+/// The trainer prints nothing: it tells these, which may be empty. One that throws ends the run.
+struct TrainListener {
+  std::function<void(const Progress&)> on_progress;
+  std::function<void(const EpochReport&)> on_epoch;
+};
+
+/// Trains the task's parameters, and returns the report of the epoch whose weights they are left
+/// with: the best on dev, or else the last. Throws if training diverges.
+EpochReport train(Context& context, Task& task, const TrainOptions& options,
+                  const TrainListener& listener = {});
+
+}  // namespace reel

@@ -1,0 +1,23 @@
+#include "intent/ranking.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace reel {
+
+std::vector<RankedIntent> rank_intents(const Vocabulary& intents,
+                                       std::span<const float> probabilities) {
+  constexpr int kMostRanked = 10;
+  std::vector<int> order(probabilities.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto best_end = order.begin() + std::min(kMostRanked, intents.size());
+  std::ranges::partial_sort(order, best_end, {},
+                            [&](int id) { return std::pair(-probabilities[id], id); });
+  std::vector<RankedIntent> ranking;
+  for (auto id = order.begin(); id != best_end; ++id) {
+    ranking.push_back({intents[*id], std::min(1.0F, probabilities[*id])});
+  }
+  return ranking;
+}
+
+}  // namespace reel

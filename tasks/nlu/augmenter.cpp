@@ -1,0 +1,81 @@
+#include "nlu/augmenter.h"
+
+#include <algorithm>
+
+namespace reel {
+namespace {
+
+bool chance(double probability, DataRandom& random) {
+  return std::uniform_real_distribution()(random) < probability;
+}
+
+template <class T>
+const T& any_of(const std::vector<T>& choices, DataRandom& random) {
+  return choices[random() % choices.size()];
+}
+
+}  // namespace
+
+Augmenter::Augmenter(const Lexicon& lexicon, const Sentences& originals,
+                     const Augmentation& options)
+    : tags_(lexicon.tags), originals_(originals), options_(options), varied_{.ids = originals.ids} {
+  for (const std::string_view mark : {".", "?", "!"})
+    final_marks_.push_back(lexicon.features.encode(mark, varied_.ids));
+  const auto features_of = [&](const Bag& bag) {
+    return std::span(varied_.ids).subspan(bag.begin, bag.end - bag.begin);
+  };
+
+  Index marked = 0;
+  for (const Sentence& sentence : originals.sentences) {
+    const Words words = originals.words_of(sentence);
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      if (words[i].tag == kNone || !tags_.begins(words[i].tag)) continue;
+      values_[{sentence.intent, words[i].tag}].push_back(first_piece(words.subspan(i)));
+    }
+    marked += !words.empty() && std::ranges::any_of(final_marks_, [&](const Bag& mark) {
+      return std::ranges::equal(features_of(mark), features_of(words.back().bag));
+    });
+  }
+  // Where one sentence in twenty has a mark, the data shows what marks mean better than we can.
+  if (20 * marked > std::ssize(originals.sentences)) options_.final_mark = 0;
+}
+
+const Sentences& Augmenter::vary(DataRandom& random) {
+  varied_.words.clear();
+  varied_.sentences.clear();
+  for (const Sentence& sentence : originals_.sentences) {
+    const bool lower_case = chance(options_.lower_case, random);
+    for (Words rest = originals_.words_of(sentence); !rest.empty();) {
+      Words piece = first_piece(rest);
+      rest = rest.subspan(piece.size());
+      const int tag = piece.front().tag;
+      if (tag != kNone && tags_.begins(tag) && chance(options_.swap_value, random)) {
+        piece = any_of(values_.at({sentence.intent, tag}), random);
+      }
+      for (const Word& word : piece) add(word, lower_case, random);
+    }
+    if (sentence.length > 0 && chance(options_.final_mark, random)) {
+      const int tag = varied_.words.back().tag == kNone ? kNone : TagSet::kOutside;
+      varied_.words.push_back({any_of(final_marks_, random), tag});
+    }
+    varied_.end_sentence(sentence.intent);
+  }
+  return varied_;
+}
+
+Augmenter::Words Augmenter::first_piece(Words words) const {
+  std::size_t size = 1;
+  while (size < words.size() && words[size].tag != kNone && tags_.continues(words[size].tag))
+    ++size;
+  return words.first(size);
+}
+
+void Augmenter::add(Word word, bool lower_case, DataRandom& random) {
+  if (lower_case) word.bag.end = word.bag.capitals;
+  if (chance(options_.hide_word + options_.hide_rare_word / word.count, random)) {
+    word.bag.begin = chance(options_.hide_spelling, random) ? word.bag.shape : word.bag.spelling;
+  }
+  varied_.words.push_back(word);
+}
+
+}  // namespace reel

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <reel/tasks/nlu/settings.h>
+
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "nlu/lexicon.h"
+
+namespace reel {
+
+/// Varies the training sentences afresh for each epoch, so that a model learns to find a slot from
+/// the words around it, and to cope with words that it has never seen.
+class Augmenter {
+ public:
+  /// Keeps references to the lexicon and the sentences.
+  Augmenter(const Lexicon& lexicon, const Sentences& originals, const Augmentation& options);
+
+  const Sentences& vary(DataRandom& random);
+
+ private:
+  using Words = std::span<const Word>;
+
+  /// The slot value, or else the one word, that `words` starts with.
+  Words first_piece(Words words) const;
+  void add(Word word, bool lower_case, DataRandom& random);
+
+  const TagSet& tags_;
+  const Sentences& originals_;
+  Augmentation options_;
+  std::map<std::pair<int, int>, std::vector<Words>> values_;  // by intent and first tag
+  std::vector<Bag> final_marks_;
+  Sentences varied_;
+};
+
+}  // namespace reel

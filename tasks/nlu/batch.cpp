@@ -1,0 +1,59 @@
+#include "nlu/batch.h"
+
+namespace reel {
+
+std::uint64_t Batch::key() const {
+  constexpr std::uint64_t kMixer = 0x9e3779b97f4a7c15;
+  std::uint64_t key = 0;
+  for (const Index size :
+       {words.layout.rows(), words.layout.steps(), words.layout.batch(), words.ids.count()}) {
+    key = (key ^ (key >> 29) ^ static_cast<std::uint64_t>(size)) * kMixer;
+  }
+  return key;
+}
+
+Batch Batcher::upload(Context& context, const Sentences& all, std::span<const int> chosen) {
+  lengths_.clear();
+  intents_.clear();
+  for (const int i : chosen) {
+    lengths_.push_back(all.sentences[i].length);
+    intents_.push_back(all.sentences[i].intent);
+  }
+  const Layout layout = packer_.arrange(context, lengths_);
+
+  tags_.clear();
+  ids_.clear();
+  starts_.assign(1, 0);
+  for (Index row = 0; row < packing().used_rows(); ++row) {
+    const Sentence& sentence = all.sentences[chosen[packing().sequence[row]]];
+    const Word& word = all.words[sentence.first + packing().position[row]];
+    tags_.push_back(word.tag);
+    ids_.insert(ids_.end(), all.ids.begin() + word.bag.begin, all.ids.begin() + word.bag.end);
+    starts_.push_back(static_cast<int>(ids_.size()));
+  }
+  tags_.resize(layout.rows(), kNone);
+  starts_.resize(layout.rows() + 1, static_cast<int>(ids_.size()));
+  ids_.resize(context.device().driver().capacity(std::ssize(ids_)), kNone);
+
+  const auto put = [&](const std::vector<int>& values) {
+    return Tensor::from(context, {std::ssize(values)}, values);
+  };
+  return {{put(ids_), put(starts_), layout}, put(tags_), put(intents_)};
+}
+
+std::vector<std::vector<int>> batches_in_order(const Sentences& all) {
+  constexpr int kRows = 512;
+  std::vector<std::vector<int>> batches;
+  int rows = kRows;
+  for (int i = 0; i < std::ssize(all.sentences); ++i) {
+    if (rows >= kRows) {
+      batches.emplace_back();
+      rows = 0;
+    }
+    batches.back().push_back(i);
+    rows += std::max(1, all.sentences[i].length);
+  }
+  return batches;
+}
+
+}  // namespace reel

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <reel/tensor/ragged.h>
+
+#include <cstdint>
+#include <span>
+
+#include "nlu/sentences.h"
+
+namespace reel {
+
+/// Sentences on the device. What is not labelled is kNone.
+struct Batch {
+  RaggedBags words;
+  Tensor tags;     ///< i32 [rows]
+  Tensor intents;  ///< i32 [batch]
+
+  /// The same for batches of the same shapes.
+  std::uint64_t key() const;
+};
+
+/// Packs and uploads batches. It keeps its buffers, so that once it is warm it allocates nothing.
+class Batcher {
+ public:
+  Batch upload(Context& context, const Sentences& all, std::span<const int> chosen);
+
+  /// Where the last batch's words went.
+  const kernels::Packing& packing() const { return packer_.packing(); }
+
+ private:
+  Packer packer_;
+  std::vector<int> lengths_, intents_, tags_, ids_, starts_;
+};
+
+/// Cuts the sentences, in order, into batches that are large enough to be fast and small enough to
+/// stay in the cache. For prediction, where any batches give the same answers.
+std::vector<std::vector<int>> batches_in_order(const Sentences& all);
+
+}  // namespace reel

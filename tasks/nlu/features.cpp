@@ -1,0 +1,85 @@
+#include "nlu/features.h"
+
+#include <reel/kernels/types.h>
+#include <reel/tasks/text/unicode.h>
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+
+namespace reel {
+namespace {
+
+constexpr char kWord = 'w', kGram = 'g', kShape = 's', kCapitals = 'c';
+
+constexpr int kLongestSpelling = 40;  // code points of a word that give n-grams
+constexpr int kLeastGramCount = 2;    // a rarer n-gram says nothing that its word does not
+constexpr std::size_t kMostFeatures = 250'000;
+
+/// Calls `visit` with each of the word's features, in the order of Bag.
+template <class F>
+void for_each_feature(std::string_view word, bool subwords, const F& visit) {
+  std::string feature;
+  const auto emit = [&](char kind, std::string_view text) {
+    visit(feature.assign(1, kind).append(text));
+  };
+  if (!subwords) return emit(kWord, normalize(word));
+
+  const std::string folded = fold(word);
+  emit(kWord, folded);
+  const std::string marked = '<' + std::string(substring(folded, 0, kLongestSpelling)) + '>';
+  const std::vector<std::string_view> letters = code_points(marked);
+  for (const std::size_t n : {3, 4}) {
+    for (std::size_t i = 0; i + n <= letters.size(); ++i) {
+      emit(kGram, {letters[i].begin(), letters[i + n - 1].end()});
+    }
+  }
+  emit(kShape, shape(folded));
+  const Casing capitals = casing(word);
+  if (capitals == Casing::title) emit(kCapitals, "T");
+  if (capitals == Casing::upper || capitals == Casing::mixed) emit(kCapitals, "U");
+}
+
+}  // namespace
+
+Features Features::learn(const Vocabulary& words, std::span<const int> counts, bool subwords) {
+  Vocabulary seen;
+  std::vector<Index> totals;
+  for (int word = 0; word < words.size(); ++word) {
+    for_each_feature(words[word], subwords, [&](const std::string& feature) {
+      const int id = seen.add(feature);
+      totals.resize(seen.size());
+      totals[id] += counts[word];
+    });
+  }
+  std::vector<int> order(seen.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order,
+                [&](int id) { return seen[id].front() == kGram && totals[id] < kLeastGramCount; });
+  // Commonest first: the rows that most steps use then share pages and cache.
+  std::ranges::stable_sort(order, std::greater(), [&](int id) { return totals[id]; });
+  order.resize(std::min(order.size(), kMostFeatures));
+
+  Vocabulary known;
+  for (const int id : order) known.add(seen[id]);
+  return {std::move(known), subwords};
+}
+
+Bag Features::encode(std::string_view word, std::vector<int>& ids) const {
+  const auto begin = static_cast<int>(ids.size());
+  Bag bag{begin, begin, begin, begin, begin};
+  for_each_feature(word, subwords_, [&](const std::string& feature) {
+    const int id = known_.find(feature);
+    if (id == kNone) return;
+    ids.push_back(id);
+    // A feature pushes back the start of every kind that comes after its own.
+    const char kind = feature.front();
+    ++bag.end;
+    if (kind != kCapitals) ++bag.capitals;
+    if (kind == kWord || kind == kGram) ++bag.shape;
+    if (kind == kWord) ++bag.spelling;
+  });
+  return bag;
+}
+
+}  // namespace reel

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <reel/tasks/text/vocabulary.h>
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace reel {
+
+/// Where one word's features lie in a list of ids. They come in a fixed order, so that training
+/// can hide part of a word by narrowing the range: the word itself, n-grams, shape, capitals.
+struct Bag {
+  int begin = 0;
+  int spelling = 0;  ///< where the n-grams begin
+  int shape = 0;
+  int capitals = 0;
+  int end = 0;
+};
+
+/// What a model knows about words: a numbered list of features, each with a row of the embedding.
+/// Each starts with a letter for its kind. "Oslo" has "woslo", "g<os", "gosl", ..., "sa" and "cT".
+class Features {
+ public:
+  Features(Vocabulary known, bool subwords) : known_(std::move(known)), subwords_(subwords) {}
+
+  /// The features worth learning for these words, where word i occurs counts[i] times.
+  static Features learn(const Vocabulary& words, std::span<const int> counts, bool subwords);
+
+  /// Appends the word's known features to `ids`.
+  Bag encode(std::string_view word, std::vector<int>& ids) const;
+
+  const Vocabulary& known() const { return known_; }
+
+ private:
+  Vocabulary known_;
+  bool subwords_;
+};
+
+}  // namespace reel

@@ -1,0 +1,75 @@
+#include <reel/tasks/nlu/json.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace reel {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Six decimals are about all that fp32 has.
+double rounded(double confidence) { return std::round(confidence * 1e6) / 1e6; }
+
+Json describe(const RankedIntent& intent) {
+  return {{"name", intent.name}, {"confidence", rounded(intent.confidence)}};
+}
+
+Json describe(const std::vector<LabelScore>& scores) {
+  Json table = Json::object();
+  for (const LabelScore& score : scores) {
+    table[score.label] = {{"precision", score.precision()},
+                          {"recall", score.recall()},
+                          {"f1", score.f1()},
+                          {"support", score.gold}};
+  }
+  return table;
+}
+
+void add(Json& object, const std::string& prefix, const Evaluation& evaluation) {
+  object[prefix + "loss"] = evaluation.loss;
+  for (const auto& [name, value] : evaluation.scores) object[prefix + name] = value;
+}
+
+}  // namespace
+
+std::string to_json(const Prediction& prediction) {
+  Json ranking = Json::array();
+  for (const RankedIntent& intent : prediction.ranking) ranking.push_back(describe(intent));
+  Json entities = Json::array();
+  for (const auto& [span, value, confidence] : prediction.entities) {
+    entities.push_back({{"entity", span.label},
+                        {"start", span.start},
+                        {"end", span.end},
+                        {"value", value},
+                        {"confidence_entity", rounded(confidence)}});
+  }
+  // Rasa answers so when it has no intent classifier.
+  const Json intent = ranking.empty() ? Json{{"name", nullptr}, {"confidence", 0.0}} : ranking[0];
+  return Json{{"text", prediction.text},
+              {"intent", intent},
+              {"intent_ranking", std::move(ranking)},
+              {"entities", std::move(entities)}}
+      .dump();
+}
+
+std::string to_json(const Scores& scores) {
+  Json object = {{"examples", scores.examples}};
+  for (const auto& [name, value] : figures_of(scores)) object[name] = value;
+  if (!scores.intents.empty()) object["intents"] = describe(scores.intents);
+  if (!scores.slots.empty()) object["slots"] = describe(scores.slots);
+  return object.dump();
+}
+
+std::string to_json(const EpochReport& report) {
+  Json object = {{"epoch", report.epoch}, {"seconds", report.seconds}};
+  add(object, "", report.train);
+  if (report.dev) add(object, "dev_", *report.dev);
+  return object.dump();
+}
+
+std::string error_json(std::string_view message) {
+  return Json{{"error", message}}.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace reel

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <reel/tasks/data/example.h>
+#include <reel/tasks/nlu/settings.h>
+
+#include <span>
+
+#include "nlu/sentences.h"
+#include "slots/tag_set.h"
+
+namespace reel {
+
+/// All that turns text and labels into a model's numbers.
+struct Lexicon {
+  Splitting splitting;
+  Features features;
+  Vocabulary intents;
+  TagSet tags;
+
+  /// Throws if the examples have nothing to learn.
+  static Lexicon learn(std::span<const Example> examples, const Architecture& architecture);
+
+  bool has_intents() const { return intents.size() > 0; }
+  bool has_slots() const { return tags.size() > 1; }
+
+  /// Appends a sentence without labels, and returns its tokens.
+  std::vector<Token> encode(std::string_view text, Sentences& to) const;
+  /// With their labels. Each distinct word is encoded once, and counted.
+  Sentences encode(std::span<const Example> examples) const;
+};
+
+}  // namespace reel

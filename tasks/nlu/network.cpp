@@ -1,0 +1,75 @@
+#include "nlu/network.h"
+
+#include <reel/layers/pooling.h>
+
+namespace reel {
+namespace {
+
+constexpr Index kWindowRadius = 2;  // of an MLP's view of a word's neighbours
+
+}  // namespace
+
+Network::Network(Context& context, const Architecture& architecture, const Lexicon& lexicon,
+                 const Regularisation& regularisation)
+    : embedding_(context, lexicon.features.known().size(), architecture.embedding),
+      dropout_(regularisation.dropout),
+      slot_weight_(regularisation.slot_weight) {
+  // Above a recurrent encoder a head is one linear layer. Without one, it has the hidden layers.
+  MlpOptions head{.input = architecture.embedding, .dropout = regularisation.dropout};
+  if (architecture.encoder == Encoder::mlp) {
+    head.hidden.assign(architecture.layers, architecture.hidden);
+  } else {
+    recurrent_.emplace(context, architecture.encoder == Encoder::lstm ? Cell::lstm : Cell::rnn_tanh,
+                       RecurrentOptions{.input = architecture.embedding,
+                                        .hidden = architecture.hidden,
+                                        .layers = architecture.layers,
+                                        .bidirectional = true,
+                                        .dropout = regularisation.dropout,
+                                        .recurrent_dropout = regularisation.recurrent_dropout,
+                                        .bptt = regularisation.bptt});
+    head.input = recurrent_->output_width();
+  }
+
+  if (lexicon.has_intents()) {
+    head.output = lexicon.intents.size();
+    intent_head_.emplace(context, head, regularisation.label_smoothing);
+  }
+  if (lexicon.has_slots()) {
+    SlotHeadOptions options{.mlp = head,
+                            .radius = recurrent_ ? 0 : kWindowRadius,
+                            .sentence_width = architecture.sentence_context ? head.input : 0,
+                            .learns_transitions = architecture.crf};
+    options.mlp.input *= 2 * options.radius + 1;
+    options.mlp.output = lexicon.tags.size();
+    slot_head_.emplace(context, lexicon.tags, options);
+  }
+}
+
+Network::Outputs Network::operator()(Tape& tape, const RaggedBags& bags) const {
+  const Sequence vectors = embedding_(tape, bags);
+  const Sequence words = dropout_(recurrent_ ? (*recurrent_)(vectors) : vectors);
+  const Var sentences = max_pool(words);
+  return {intent_head_ ? intent_head_->scores(sentences) : Var(),
+          slot_head_ ? slot_head_->scores(words, sentences) : Sequence()};
+}
+
+Var Network::loss(const Outputs& outputs, const Batch& batch) const {
+  Var loss;
+  if (intent_head_) loss = intent_head_->loss(outputs.intents, batch.intents);
+  if (slot_head_) {
+    const Var slot_loss = slot_weight_ * slot_head_->loss(outputs.tags, batch.tags);
+    loss = loss.defined() ? loss + slot_loss : slot_loss;
+  }
+  return loss;
+}
+
+Parameters Network::parameters() const {
+  Parameters all;
+  append(all, "embedding", embedding_.parameters());
+  if (recurrent_) append(all, "encoder", recurrent_->parameters());
+  if (intent_head_) append(all, "intents", intent_head_->parameters());
+  if (slot_head_) append(all, "slots", slot_head_->parameters());
+  return all;
+}
+
+}  // namespace reel

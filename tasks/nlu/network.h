@@ -1,0 +1,44 @@
+#pragma once
+
+#include <reel/layers/embedding.h>
+#include <reel/layers/recurrent.h>
+#include <reel/tasks/nlu/settings.h>
+
+#include <optional>
+
+#include "intent/intent_head.h"
+#include "nlu/batch.h"
+#include "nlu/lexicon.h"
+#include "slots/slot_head.h"
+
+namespace reel {
+
+/// Word vectors, an encoder over them, and a head for each thing that there is to learn.
+class Network {
+ public:
+  Network(Context& context, const Architecture& architecture, const Lexicon& lexicon,
+          const Regularisation& regularisation = {});
+
+  /// Each is undefined without its head.
+  struct Outputs {
+    Var intents;    ///< [batch, intents]
+    Sequence tags;  ///< [rows, tags]
+  };
+
+  Outputs operator()(Tape& tape, const RaggedBags& bags) const;
+  Var loss(const Outputs& outputs, const Batch& batch) const;
+
+  const std::optional<IntentHead>& intent_head() const { return intent_head_; }
+  const std::optional<SlotHead>& slot_head() const { return slot_head_; }
+  Parameters parameters() const;
+
+ private:
+  Embedding embedding_;
+  Dropout dropout_;
+  std::optional<Recurrent> recurrent_;
+  std::optional<IntentHead> intent_head_;
+  std::optional<SlotHead> slot_head_;
+  double slot_weight_;
+};
+
+}  // namespace reel

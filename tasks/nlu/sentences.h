@@ -1,0 +1,41 @@
+#pragma once
+
+#include <reel/kernels/types.h>
+
+#include <span>
+#include <vector>
+
+#include "nlu/features.h"
+
+namespace reel {
+
+struct Word {
+  Bag bag;
+  int tag = kNone;
+  int count = 0;  ///< how often training saw it; kept only where it is varied
+};
+
+struct Sentence {
+  int first = 0;  ///< of its words
+  int length = 0;
+  int intent = kNone;
+};
+
+/// Text as numbers, on the host.
+struct Sentences {
+  std::vector<int> ids;  ///< what the words' bags point into
+  std::vector<Word> words;
+  std::vector<Sentence> sentences;
+
+  std::span<const Word> words_of(const Sentence& sentence) const {
+    return std::span(words).subspan(sentence.first, sentence.length);
+  }
+
+  /// Makes a sentence of the words added since the last one.
+  void end_sentence(int intent = kNone) {
+    const int first = sentences.empty() ? 0 : sentences.back().first + sentences.back().length;
+    sentences.push_back({first, static_cast<int>(words.size()) - first, intent});
+  }
+};
+
+}  // namespace reel

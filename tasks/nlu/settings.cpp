@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+#include <reel/tasks/nlu/settings.h>
+
+#include <algorithm>
+
+namespace reel {
+namespace {
+
+int position_of(std::string_view name, const std::vector<std::string>& names,
+                std::string_view kind) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    throw Error("unknown {} {}: it must be one of {}", kind, name, fmt::join(names, ", "));
+  return static_cast<int>(found - names.begin());
+}
+
+void expect_size(int value, int most, std::string_view name) {
+  if (value < 1 || value > most) throw Error("{} must be from 1 to {}, not {}", name, most, value);
+}
+
+Settings default_preset() {
+  return {.augmentation = Augmentation{},
+          .training = {.optimizer = {.learning_rate = 0.004, .clip_norm = 5},
+                       .schedule = {.decay = Schedule::Decay::linear, .decay_from = 1.0 / 3}}};
+}
+
+/// The textbook BiLSTM tagger, as a yardstick for speed.
+Settings plain_preset() {
+  return {.architecture = {.splitting = Splitting::white_space,
+                           .subwords = false,
+                           .crf = false,
+                           .sentence_context = false},
+          .regularisation = {.dropout = 0.3, .label_smoothing = 0, .slot_weight = 1},
+          .training = {.optimizer = {.learning_rate = 0.001}}};
+}
+
+}  // namespace
+
+std::vector<std::string> preset_names() { return {"default", "plain"}; }
+std::vector<std::string> optimizer_names() { return {"adam", "adamw", "rmsprop", "sgd"}; }
+std::vector<std::string> encoder_names() { return {"mlp", "rnn", "lstm"}; }
+
+Encoder encoder_named(std::string_view name) {
+  return static_cast<Encoder>(position_of(name, encoder_names(), "cell"));
+}
+
+void Architecture::check() const {
+  expect_size(embedding, 4096, "the embedding's width");
+  expect_size(hidden, 4096, "the hidden size");
+  expect_size(layers, 16, "the number of layers");
+}
+
+Settings Settings::preset(std::string_view name) {
+  return position_of(name, preset_names(), "preset") == 0 ? default_preset() : plain_preset();
+}
+
+void Settings::use_optimizer(std::string_view name) {
+  position_of(name, optimizer_names(), "optimizer");
+  if (name == "adamw") training.optimizer.weight_decay = 0.01;
+  if (name == "rmsprop") {
+    training.rule = Optimizer::Rule::rmsprop;
+    training.optimizer.learning_rate = 0.002;
+  }
+  if (name == "sgd") {
+    training.rule = Optimizer::Rule::sgd;
+    training.optimizer.learning_rate = 0.1;
+  }
+}
+
+}  // namespace reel
