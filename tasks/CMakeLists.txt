@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-find_package(ZLIB REQUIRED)
+find_package(ZLIB REQUIRED GLOBAL)
 find_library(REEL_UTF8PROC utf8proc REQUIRED)
 find_path(REEL_UTF8PROC_INCLUDE utf8proc.h REQUIRED)
 
@@ -17,3 +17,5 @@ set_target_properties(reel_cli PROPERTIES OUTPUT_NAME reel)
 target_include_directories(reel_cli PRIVATE .)
 target_compile_definitions(reel_cli PRIVATE REEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(reel_cli PRIVATE reel::tasks CLI11::CLI11)
+# CLI11 is slow to compile, and runs once.
+set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)

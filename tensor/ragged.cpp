@@ -77,7 +77,8 @@ Layout Packer::arrange(Context& context, std::span<const int> lengths) {
   layout.batch_ = std::ssize(lengths);
 
   const Sections at(layout.rows_, layout.steps_, layout.batch_);
-  table_.assign(at.size, kNone);
+  table_.clear();
+  table_.resize(at.size, kNone);  // unlike assign, this grows by doubling
   int* table = table_.data();
   std::ranges::copy(lengths, table + at.lengths);
   const std::span order(table + at.order, lengths.size());

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "cpu/blas.h"
 
@@ -159,9 +160,9 @@ View pack_rows(const Product& strip, float* buffer) {
   for (Index k = 0; k < strip.k; ++k) {
     const float* column = strip.a.from(0, k).data;
     if (strip.m == kTileRows) {
-      std::copy_n(column, kTileRows, buffer + k * kTileRows);  // a known size: two moves
+      std::memcpy(buffer + k * kTileRows, column, kTileRows * sizeof(float));  // two moves, inline
     } else {
-      std::copy_n(column, strip.m, buffer + k * kTileRows);
+      for (Index i = 0; i < kTileRows; ++i) buffer[k * kTileRows + i] = i < strip.m ? column[i] : 0;
     }
   }
   return {buffer, 1, kTileRows};

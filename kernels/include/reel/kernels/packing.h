@@ -11,8 +11,9 @@ namespace reel::kernels {
 ///     sequence   1  2  0 | 1  2 | 1
 ///     position   0  0  0 | 1  1 | 2
 ///
-/// The counts are capacities, known on the host. Kernels ignore spare rows in what they read and
-/// zero them in what they write. The arrays are device memory: only backends call the functions.
+/// The counts are capacities, known on the host. A kernel that takes a Packing ignores spare rows
+/// in what it reads, and zeroes them in what it writes. The arrays are in device memory, except in
+/// a Packer's own copy.
 struct Packing {
   Index rows = 0;
   Index steps = 0;

@@ -1,0 +1,148 @@
+// The program, run as users run it.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "support/temp_dir.h"
+#include "tasks/nlu/sample.h"
+
+namespace reel {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::istringstream in(text);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(in, line);) lines.push_back(line);
+  return lines;
+}
+
+class Cli : public testing::Test {
+ protected:
+  struct Result {
+    int status;
+    std::string out, err;
+  };
+
+  Cli() {
+    std::filesystem::create_directory_symlink(sample_folder("train"), dir / "train");
+    std::filesystem::create_directory_symlink(sample_folder("test"), dir / "test");
+  }
+
+  /// Runs a shell script in the temporary folder, where `reel` is the program.
+  Result shell(const std::string& script) const {
+    const std::string command =
+        fmt::format("cd '{}' && reel() {{ '{}' \"$@\"; }} && {{ {}\n}} </dev/null >.out 2>.err",
+                    dir.path().string(), REEL_PROGRAM, script);
+    const int status = std::system(command.c_str());
+    return {WEXITSTATUS(status), contents(dir / ".out"), contents(dir / ".err")};
+  }
+
+  Result train(const std::string& options = "") const {
+    return shell("reel train train -o model --epochs 2 --hidden 8 " + options);
+  }
+
+  void expect_failure(const std::string& script, int status, const std::string& cause) const {
+    const Result result = shell(script);
+    EXPECT_EQ(result.status, status) << script;
+    EXPECT_THAT(lines_of(result.err), ElementsAre(HasSubstr(cause))) << script;
+    EXPECT_EQ(result.out, "") << script;
+  }
+
+  TempDir dir;
+};
+
+TEST_F(Cli, TrainsEvaluatesAndPredicts) {
+  const Result trained =
+      train("--dev test --log log.jsonl --cell rnn --layers 2 --bptt 4 --optimizer rmsprop");
+  ASSERT_EQ(trained.status, 0) << trained.err;
+  EXPECT_EQ(trained.out, "");
+  EXPECT_THAT(contents(dir / "model"), HasSubstr(R"(\"cell\":\"rnn\")"));
+  EXPECT_THAT(lines_of(contents(dir / "log.jsonl")),
+              ElementsAre(StartsWith(R"({"epoch":1,)"), HasSubstr("dev_slot_f1")));
+  EXPECT_THAT(shell("reel eval model test --json").out,
+              StartsWith(R"({"examples":140,"intent_accuracy":0.)"));
+  EXPECT_THAT(shell("reel eval model test").out, ContainsRegex("slot_f1 +[0-9]+\\.[0-9]"));
+  EXPECT_THAT(lines_of(shell("reel predict model 'play jazz' hi").out),
+              ElementsAre(StartsWith(R"({"text":"play jazz","intent":{"name":")"),
+                          StartsWith(R"({"text":"hi",)")));
+}
+
+TEST_F(Cli, AnswersEveryLineInOrder) {
+  ASSERT_EQ(train().status, 0);
+  dir.write("input", "\xEF\xBB\xBFone\r\n\ntwo\r\xFF\n" + std::string(2 << 20, 'x') + "\nthree");
+  const Result result = shell("reel predict model <input");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(lines_of(result.out),
+              ElementsAre(StartsWith(R"({"text":"one",)"),
+                          StartsWith(R"({"text":"","intent":{"name":"nlu_fallback")"),
+                          StartsWith(R"({"text":"two",)"), StartsWith(R"({"error":"line 4: )"),
+                          HasSubstr("line 5: the text is over the limit"),
+                          StartsWith(R"({"text":"three",)")));
+}
+
+TEST_F(Cli, AnswersALineBeforeTheNextIsSent) {
+  ASSERT_EQ(train().status, 0);
+  const Result result = shell(
+      "mkfifo ask answer; reel predict model --batch 1 <ask >answer & exec 3>ask 4<answer;"
+      "echo hello >&3; timeout 60 head -n 1 <&4");
+  EXPECT_THAT(result.out, StartsWith(R"({"text":"hello",)"));
+}
+
+TEST_F(Cli, NamesTheCauseAndThePlaceInOneLine) {
+  dir.write("empty.conll", "");
+  dir.write("tag/seq.in", "a b\nc d\n");
+  dir.write("tag/seq.out", "O B-x\nO Q-x\n");
+  dir.write("short/seq.in", "a\nb\nc\n");
+  dir.write("short/label", "x\ny\n");
+  expect_failure("reel train missing -o model", 1, "missing: no such file");
+  expect_failure("reel train empty.conll -o model", 1, "empty.conll: the file is empty");
+  expect_failure("reel train tag -o model", 1, "tag/seq.out:2");
+  expect_failure("reel train short -o model", 1, "short/label");
+  expect_failure("reel train train -o nowhere/model", 1, "cannot write nowhere/model");
+  expect_failure("reel train train -o tag", 1, "cannot write tag");
+  expect_failure("reel train train -o model --device cuda", 1, "no CUDA backend");
+  expect_failure("reel train train -o model --precision bf16", 1, "bf16");
+  expect_failure("reel predict missing hello", 1, "cannot load missing");
+  expect_failure("reel eval tag/seq.in test", 1, "cannot load tag/seq.in");
+  expect_failure("reel train train", 2, "--output");
+  expect_failure("reel train train -o model --epochs 0", 2, "--epochs");
+  expect_failure("reel train train -o model --lr nan", 2, "--lr");
+  expect_failure("reel train train -o model --cell transformer", 2, "--cell");
+  expect_failure("reel fly", 2, "fly");
+  EXPECT_FALSE(std::filesystem::exists(dir / "model"));
+}
+
+TEST_F(Cli, AFailedRunHarmsNothing) {
+  ASSERT_EQ(train().status, 0);
+  const std::string good = contents(dir / "model");
+
+  const Result diverged = train("--lr 1000");
+  EXPECT_EQ(diverged.status, 1);
+  EXPECT_THAT(diverged.err, HasSubstr("diverged"));
+  const Result full =
+      shell("trap '' XFSZ; ulimit -f 16; reel train train -o model --epochs 1 --hidden 8");
+  EXPECT_EQ(full.status, 1);
+  EXPECT_THAT(full.err, HasSubstr("cannot write model"));
+  expect_failure("reel train train -o model --log model", 1, "both name");
+  EXPECT_TRUE(contents(dir / "model") == good);
+  EXPECT_EQ(shell("ls -A").out, ".err\n.out\nmodel\ntest\ntrain\n");
+
+  dir.write("own/seq.in", "a\nb\n");
+  dir.write("own/label", "x\ny\n");
+  expect_failure("reel train own -o own/label", 1, "one of the files to train on");
+  expect_failure("reel train own -o model --log own/seq.in", 1, "one of the files to train on");
+  EXPECT_EQ(contents(dir / "own/label") + contents(dir / "own/seq.in"), "x\ny\na\nb\n");
+  expect_failure("reel predict model hello >/dev/full", 1, "cannot write to standard output");
+}
+
+}  // namespace
+}  // namespace reel

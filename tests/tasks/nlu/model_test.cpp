@@ -1,0 +1,135 @@
+#include <gmock/gmock.h>
+#include <reel/tasks/nlu/json.h>
+#include <reel/tensor/safetensors.h>
+
+#include <limits>
+#include <thread>
+
+#include "support/temp_dir.h"
+#include "tasks/nlu/sample.h"
+
+namespace reel {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class TrainedModel : public testing::Test {
+ protected:
+  std::vector<std::string> answers(const Model& from) const {
+    Predictor predictor(from);
+    std::vector<std::string> lines;
+    for (const Example& example : test) lines.push_back(to_json(predictor.predict(example.text)));
+    return lines;
+  }
+
+  /// The error from loading the model after `change` to its file.
+  std::string error_after(const std::function<void(TensorFile&)>& change) const {
+    Context context(Device::cpu());
+    model.save(dir / "model");
+    TensorFile file = load_safetensors(context, dir / "model");
+    change(file);
+    save_safetensors(dir / "model", file);
+    try {
+      Model::load(dir / "model");
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return "it loaded";
+  }
+
+  Model model = train_model(Device::cpu(), sample("train"), {}, small(8));
+  std::vector<Example> test = sample("test");
+  TempDir dir;
+};
+
+TEST_F(TrainedModel, AnswersTheSameAfterSavingAndFromManyThreads) {
+  model.save(dir / "model");
+  const Model loaded = Model::load(dir / "model");
+  std::array<std::vector<std::string>, 8> results;
+  {
+    std::vector<std::jthread> threads;
+    for (auto& result : results) threads.emplace_back([&] { result = answers(loaded); });
+  }
+  EXPECT_THAT(results, testing::Each(answers(model)));
+}
+
+TEST_F(TrainedModel, AnswersASentenceAloneAsInABatch) {
+  std::string long_text;
+  for (int i = 0; i < 250; ++i) long_text += "play jazz ";
+  std::vector<std::string_view> texts = {"", long_text};
+  for (const Example& example : test) texts.push_back(example.text);
+  Predictor predictor(model);
+  const std::vector<Prediction> together = predictor.predict(texts);
+  ASSERT_EQ(together.size(), texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    const Prediction alone = predictor.predict(texts[i]);
+    EXPECT_EQ(alone.ranking[0].name, together[i].ranking[0].name);
+    EXPECT_NEAR(alone.ranking[0].confidence, together[i].ranking[0].confidence, 1e-5);
+    ASSERT_EQ(alone.entities.size(), together[i].entities.size());
+    for (std::size_t j = 0; j < alone.entities.size(); ++j) {
+      EXPECT_EQ(alone.entities[j].span, together[i].entities[j].span);
+      EXPECT_NEAR(alone.entities[j].confidence, together[i].entities[j].confidence, 1e-5);
+      EXPECT_THAT(alone.entities[j].confidence, testing::AllOf(testing::Gt(0), testing::Le(1)));
+    }
+  }
+}
+
+TEST_F(TrainedModel, CountsOffsetsInTheTextAsGiven) {
+  Predictor predictor(model);
+  const Prediction composed = predictor.predict("☀  weather in Z\u00fcrich");
+  const Prediction decomposed = predictor.predict("☀  weather in Zu\u0308rich");
+  ASSERT_EQ(composed.entities.size(), 1);
+  ASSERT_EQ(decomposed.entities.size(), 1);
+  EXPECT_EQ(composed.entities[0].span, (Span{14, 20, "city"}));
+  EXPECT_EQ(decomposed.entities[0].span, (Span{14, 21, "city"}));
+  EXPECT_EQ(decomposed.entities[0].value, "Zu\u0308rich");
+
+  EXPECT_EQ(predictor.predict("  ").ranking[0].name, "nlu_fallback");
+  EXPECT_THAT([&] { predictor.predict(std::string(20'001, '?')); },
+              ThrowsMessage<Error>(HasSubstr("20001 tokens")));
+}
+
+TEST_F(TrainedModel, RefusesAFileThatIsNotWhatItClaims) {
+  const auto replace = [](std::string& text, const std::string& from, const std::string& to) {
+    text.replace(text.find(from), from.size(), to);
+  };
+  EXPECT_EQ(error_after([](TensorFile&) {}), "it loaded");
+  EXPECT_THAT(error_after([](TensorFile& f) { f.metadata.clear(); }),
+              HasSubstr("not a reel model"));
+  EXPECT_THAT(error_after([](TensorFile& f) { f.metadata["reel_format"] = "2"; }),
+              HasSubstr("format version 2"));
+  EXPECT_THAT(error_after([](TensorFile& f) { f.metadata["tags"] = "[1"; }), HasSubstr("damaged"));
+  EXPECT_THAT(error_after([](TensorFile& f) { f.metadata["tags"] = R"(["O","x"])"; }),
+              HasSubstr("tag 1"));
+  EXPECT_THAT(error_after([&](TensorFile& f) {
+                replace(f.metadata["architecture"], "\"hidden\":32", "\"hidden\":4000");
+              }),
+              HasSubstr("too few weights"));
+  EXPECT_THAT(error_after([](TensorFile& f) { f.tensors.erase("intents.0.bias"); }),
+              HasSubstr("no tensor intents.0.bias"));
+  EXPECT_THAT(error_after([](TensorFile& f) {
+                f.tensors["intents.0.bias"] = f.tensors["intents.0.bias"].slice(0, 0, 3);
+              }),
+              HasSubstr("intents.0.bias has shape [3], but must be [8]"));
+  EXPECT_THAT(error_after([](TensorFile& f) {
+                f.tensors["intents.0.bias"].fill(std::numeric_limits<double>::quiet_NaN());
+              }),
+              HasSubstr("NaN"));
+}
+
+TEST(Json, HasRasasShape) {
+  const Prediction prediction{
+      "🚕 to \"Zürich\"", {{"book_taxi", 0.75}}, {{{6, 12, "city"}, "Zürich", 0.5}}};
+  EXPECT_EQ(
+      to_json(prediction),
+      R"({"text":"🚕 to \"Zürich\"","intent":{"name":"book_taxi","confidence":0.75},)"
+      R"("intent_ranking":[{"name":"book_taxi","confidence":0.75}],)"
+      R"("entities":[{"entity":"city","start":6,"end":12,"value":"Zürich","confidence_entity":0.5}]})");
+  EXPECT_EQ(
+      to_json(Prediction{"x"}),
+      R"({"text":"x","intent":{"name":null,"confidence":0.0},"intent_ranking":[],"entities":[]})");
+}
+
+}  // namespace
+}  // namespace reel

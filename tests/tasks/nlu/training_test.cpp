@@ -1,0 +1,226 @@
+#include <gmock/gmock.h>
+#include <reel/autograd/gradient_check.h>
+
+#include <cstdlib>
+#include <set>
+
+#include "nlu/augmenter.h"
+#include "nlu/model_parts.h"
+#include "support/allocations.h"
+#include "support/devices.h"
+#include "support/temp_dir.h"
+#include "tasks/nlu/sample.h"
+
+namespace reel {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+std::string bytes_of(const Model& model) {
+  const TempDir dir;
+  model.save(dir / "model");
+  return contents(dir / "model");
+}
+
+TEST(Training, EveryCellLearnsTheSample) {
+  for (const std::string& cell : encoder_names()) {
+    SCOPED_TRACE(cell);
+    Settings settings = small(25);
+    settings.architecture.encoder = encoder_named(cell);
+    const Scores scores = Predictor(train_model(Device::cpu(), sample("train"), {}, settings))
+                              .evaluate(sample("test"));
+    EXPECT_GT(*scores.intent_accuracy, 0.85);
+    EXPECT_GT(*scores.slot_f1, 0.7);
+  }
+}
+
+TEST(Training, ThePlainPresetLearnsTheSample) {
+  const Scores scores =
+      Predictor(train_model(Device::cpu(), sample("train"), {}, small(15, "plain")))
+          .evaluate(sample("test"));
+  EXPECT_GT(*scores.intent_accuracy, 0.8);
+  EXPECT_GT(*scores.slot_f1, 0.55);
+}
+
+TEST(Training, TheWholeNetworkPassesTheGradientCheck) {
+  const std::vector<Example> examples = {{"go to New York", {"go"}, {{6, 14, "city"}}, true},
+                                         {"hello", {"greet"}, {}, false},
+                                         {"to Oslo", {}, {{3, 7, "city"}}, true}};
+  for (const std::string& preset : preset_names()) {
+    for (const std::string& cell : encoder_names()) {
+      Settings settings = Settings::preset(preset);
+      settings.architecture.encoder = encoder_named(cell);
+      settings.architecture.embedding = settings.architecture.hidden = 3;
+      ModelParts parts(Device::reference(), settings,
+                       Lexicon::learn(examples, settings.architecture));
+      const Batch batch =
+          Batcher().upload(parts.context, parts.lexicon.encode(examples), std::vector{0, 1, 2});
+      const GradientCheck check = check_gradients(
+          parts.context, parts.network.parameters(),
+          [&](Tape& tape) { return parts.network.loss(parts.network(tape, batch.words), batch); });
+      EXPECT_TRUE(check.passed) << preset << ' ' << cell << ": " << check.report;
+    }
+  }
+}
+
+TEST(Training, TheDataDecidesTheTask) {
+  std::vector<Example> intents_only = sample("train");
+  std::vector<Example> slots_only = intents_only;
+  for (Example& example : intents_only) example = {example.text, example.intents};
+  for (Example& example : slots_only) example.intents.clear();
+
+  Predictor classifier(train_model(Device::cpu(), intents_only, {}, small(10)));
+  const Scores classified = classifier.evaluate(sample("test"));
+  EXPECT_GT(*classified.intent_accuracy, 0.85);
+  EXPECT_FALSE(classified.slot_f1);
+  EXPECT_THAT([&] { classifier.evaluate(slots_only); },
+              ThrowsMessage<Error>(HasSubstr("nothing to score")));
+
+  const Scores tagged =
+      Predictor(train_model(Device::cpu(), slots_only, {}, small(20))).evaluate(sample("test"));
+  EXPECT_GT(*tagged.slot_f1, 0.7);
+  EXPECT_FALSE(tagged.intent_accuracy);
+}
+
+TEST(Training, SaysWhenThereIsNothingToLearn) {
+  EXPECT_THAT([] { train_model(Device::cpu(), {{"hi", {"greet"}}, {"hello", {"greet"}}}); },
+              ThrowsMessage<Error>(HasSubstr("nothing to learn")));
+  EXPECT_THAT([] { train_model(Device::cpu(), {}); },
+              ThrowsMessage<Error>(HasSubstr("nothing to learn")));
+}
+
+TEST(Training, LearnsTenExamplesAndSpansInsideWordsWithTheDefaults) {
+  const std::vector<Example> examples = {
+      {"call Nora's phone", {"call"}, {{5, 9, "name"}}, true},
+      {"ring Omar", {"call"}, {{5, 9, "name"}}, true},
+      {"get me Li", {"call"}, {{7, 9, "name"}}, true},
+      {"dial home", {"call"}, {}, true},
+      {"👍", {"call"}, {}, true},
+      {"🚕 to Zürich", {"go"}, {{5, 11, "city"}}, true},
+      {"明天去大阪", {"go"}, {{3, 5, "city"}}, true},
+      {"via Oslo Bergen", {"go"}, {{4, 8, "city"}, {9, 15, "city"}}, true},
+      {"fly Austin, Texas", {"go"}, {{4, 17, "city"}}, true},
+      {"ship 5kg", {"go"}, {{5, 6, "amount"}}, true}};
+  EXPECT_EQ(Predictor(train_model(Device::cpu(), examples)).evaluate(examples).sentence_accuracy,
+            1);
+}
+
+TEST(Training, TheSameSeedGivesTheSameBytesInAnyOrder) {
+  std::vector<Example> examples = sample("train");
+  Settings settings = small(2);
+  const std::string first =
+      bytes_of(train_model(Device::cpu({.threads = 2}), examples, {}, settings));
+  std::ranges::reverse(examples);
+  EXPECT_TRUE(first == bytes_of(train_model(Device::cpu({.threads = 2}), examples, {}, settings)));
+  settings.training.seed = 2;
+  EXPECT_FALSE(first == bytes_of(train_model(Device::cpu({.threads = 2}), examples, {}, settings)));
+}
+
+TEST(Training, SpareCapacityChangesNoLoss) {
+  const auto loss_on = [](const Device& device) {
+    double loss = 0;
+    ModelListener listener;
+    listener.on_epoch = [&](const EpochReport& report) { loss = report.train.loss; };
+    train_model(device, sample("test"), {}, small(1), listener);
+    return loss;
+  };
+  const double expected = loss_on(Device::reference());
+  EXPECT_NEAR(loss_on(Device::cpu()), expected, 1e-4);
+  EXPECT_NEAR(loss_on(with_spare_capacity(Device::cpu())), expected, 1e-4);
+}
+
+TEST(Training, AWarmStepAllocatesNothing) {
+  for (const std::string& preset : preset_names()) {
+    for (const std::string& cell : encoder_names()) {
+      Settings settings = small(3, preset);
+      settings.architecture.encoder = encoder_named(cell);
+      settings.training.batch = 8;
+      std::vector<std::int64_t> counts;  // at each report of progress in the last epoch
+      counts.reserve(100);
+      ModelListener listener;
+      listener.on_progress = [&](const Progress& progress) {
+        if (progress.epoch == 3) counts.push_back(allocations_so_far());
+      };
+      train_model(Device::cpu(), sample("train"), {}, settings, listener);
+      ASSERT_GE(counts.size(), 3);
+      EXPECT_EQ(counts.front(), counts.back()) << preset << ' ' << cell;
+    }
+  }
+}
+
+TEST(Training, HoldsOutOnlyFromLargeDataAndNeverARareLabel) {
+  const auto notes_for = [](int count, std::optional<int> epochs) {
+    std::vector<Example> examples;
+    for (int i = 0; i < count; ++i) {
+      examples.push_back(
+          {fmt::format("{}", i % 7), {i < 100 ? fmt::format("rare{}", i) : "common"}});
+    }
+    Settings settings = small(1);
+    settings.architecture = {.encoder = Encoder::mlp, .embedding = 2, .hidden = 2};
+    settings.epochs = epochs;
+    std::vector<std::string> notes;
+    ModelListener listener;
+    listener.on_note = [&](const std::string& note) { notes.push_back(note); };
+    EXPECT_EQ(train_model(Device::cpu(), examples, {}, settings, listener).intents().size(), 101);
+    return notes;
+  };
+  EXPECT_THAT(notes_for(2000, {}), Contains(HasSubstr("100 more examples are held out")));
+  EXPECT_THAT(notes_for(2000, 1), ElementsAre(HasSubstr("2000 examples")));
+  EXPECT_THAT(notes_for(1999, {}), ElementsAre(HasSubstr("1999 examples")));
+}
+
+TEST(Augmenter, SwapsWholeValuesWithinAnIntentAndKeepsTagsLegal) {
+  const std::vector<Example> examples = {{"to New York now", {"go"}, {{3, 11, "city"}}, true},
+                                         {"to Oslo now", {"go"}, {{3, 7, "city"}}, true},
+                                         {"in a b c", {"weather"}, {{3, 8, "city"}}, true}};
+  const Lexicon lexicon = Lexicon::learn(examples, {});
+  const Sentences originals = lexicon.encode(examples);
+  Augmenter augmenter(lexicon, originals, {.swap_value = 1, .final_mark = 0});
+  DataRandom random(1);
+  std::array<std::set<std::string>, 3> seen;
+  for (int epoch = 0; epoch < 30; ++epoch) {
+    const Sentences& varied = augmenter.vary(random);
+    for (std::size_t i = 0; i < seen.size(); ++i) {
+      std::string tags;
+      for (const Word& word : varied.words_of(varied.sentences[i]))
+        tags += lexicon.tags.names()[word.tag].front();
+      seen[i].insert(tags);
+    }
+  }
+  EXPECT_THAT(seen, ElementsAre(ElementsAre("OBIO", "OBO"), ElementsAre("OBIO", "OBO"),
+                                ElementsAre("OBII")));
+}
+
+TEST(Features, ComeInTheOrderThatHidingReliesOn) {
+  const Features features = Features::learn(Vocabulary({"Oslo", "xyz"}), std::vector{2, 1}, true);
+  const auto names = [&](std::string_view word, int Bag::* begin, int Bag::* end) {
+    std::vector<int> ids = {0};
+    const Bag bag = features.encode(word, ids);
+    std::vector<std::string> found;
+    for (int i = bag.*begin; i < bag.*end; ++i) found.push_back(features.known()[ids[i]]);
+    return found;
+  };
+  EXPECT_THAT(names("Oslo", &Bag::begin, &Bag::spelling), ElementsAre("woslo"));
+  EXPECT_THAT(names("Oslo", &Bag::spelling, &Bag::shape),
+              ElementsAre("g<os", "gosl", "gslo", "glo>", "g<osl", "goslo", "gslo>"));
+  EXPECT_THAT(names("Oslo", &Bag::shape, &Bag::capitals), ElementsAre("sa"));
+  EXPECT_THAT(names("Oslo", &Bag::capitals, &Bag::end), ElementsAre("cT"));
+  EXPECT_THAT(names("xyz", &Bag::begin, &Bag::end), ElementsAre("wxyz", "sa"));
+  EXPECT_THAT(names("silo", &Bag::begin, &Bag::end), ElementsAre("glo>", "sa"));
+}
+
+TEST(RealData, ThePlainModelTagsSnips) {
+  const char* data = std::getenv("REEL_DATA");
+  if (data == nullptr) GTEST_SKIP() << "set REEL_DATA to a folder that holds snips/";
+  const std::filesystem::path snips = std::filesystem::path(data) / "snips";
+  Settings settings = Settings::preset("plain");
+  settings.epochs = 15;
+  const Model model = train_model(Device::cpu(), read_one(snips / "train"), {}, settings);
+  EXPECT_GE(*Predictor(model).evaluate(read_one(snips / "test")).slot_f1, 0.87);
+}
+
+}  // namespace
+}  // namespace reel
