@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <random>
 #include <system_error>
+#include <utility>
 
 namespace reel {
 
@@ -31,7 +32,7 @@ AtomicFile::AtomicFile(const fs::path& path) : path_(path) {
 }
 
 AtomicFile::~AtomicFile() {
-  ::close(descriptor_);
+  if (descriptor_ >= 0) ::close(descriptor_);
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
 }
 
@@ -47,6 +48,7 @@ void AtomicFile::write(std::string_view bytes) {
 void AtomicFile::commit() {
   if (::fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
+  ::close(std::exchange(descriptor_, -1));
   const int folder = ::open(target_.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   ::fsync(folder);

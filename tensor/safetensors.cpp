@@ -25,16 +25,31 @@ struct Entry {
   std::array<Index, 2> range;
 };
 
+/// In quotes and on one line, whatever the file put in it.
+std::string in_quotes(const std::string& text) { return nlohmann::json(text).dump(); }
+
+/// Refuses fractions, which the JSON library would quietly cut down.
+template <class List>
+List whole_numbers(const nlohmann::json& list) {
+  for (const nlohmann::json& item : list) {
+    if (!item.is_number_integer()) throw Error("its header is damaged");
+  }
+  return list.get<List>();
+}
+
 Entry parse_entry(const std::string& name, const nlohmann::json& fields) {
   const auto type_name = fields.at("dtype").get<std::string>();
   const auto* known = std::ranges::find(kTypeNames, type_name);
-  if (known == kTypeNames.end())
-    throw Error("tensor {} has the unsupported type {}", name, type_name);
+  if (known == kTypeNames.end()) {
+    throw Error("tensor {} has the unsupported type {}", in_quotes(name), in_quotes(type_name));
+  }
   Entry entry{name, static_cast<DType>(known - kTypeNames.begin()),
-              Shape(fields.at("shape").get<std::vector<Index>>()), fields.at("data_offsets")};
+              Shape(whole_numbers<std::vector<Index>>(fields.at("shape"))),
+              whole_numbers<std::array<Index, 2>>(fields.at("data_offsets"))};
   const auto [begin, end] = entry.range;
   if (begin < 0 || end < begin || end - begin != entry.shape.count() * size_of(entry.type)) {
-    throw Error("tensor {} has shape {}, which its bytes do not match", name, entry.shape.text());
+    throw Error("tensor {} has shape {}, which its bytes do not match", in_quotes(name),
+                entry.shape.text());
   }
   return entry;
 }
@@ -48,7 +63,9 @@ std::vector<Entry> parse_entries(const nlohmann::json& header, Index data_bytes)
   std::ranges::sort(entries, {}, &Entry::range);
   Index end = 0;
   for (const Entry& entry : entries) {
-    if (entry.range[0] != end) throw Error("tensor {} does not follow the one before", entry.name);
+    if (entry.range[0] != end) {
+      throw Error("tensor {} does not follow the one before", in_quotes(entry.name));
+    }
     end = entry.range[1];
   }
   if (end != data_bytes) {
@@ -125,7 +142,12 @@ void save_safetensors(const std::filesystem::path& path, const TensorFile& file)
                     {"shape", std::vector(sizes.begin(), sizes.end())},
                     {"data_offsets", {begin, end}}};
   }
-  std::string text = header.dump();
+  std::string text;
+  try {
+    text = header.dump();
+  } catch (const nlohmann::json::type_error&) {
+    throw Error("cannot write {}: its names and metadata must be UTF-8", path.string());
+  }
   text.resize(round_up(std::ssize(text), 8), ' ');  // so that the tensors are aligned
   const std::uint64_t header_bytes = text.size();
   if (header_bytes > kMaxHeaderBytes) {
