@@ -44,6 +44,20 @@ Tensor direction_for(const Tensor& value, Index probe, bool by_element) {
   return random / sqrt(sum(random * random));
 }
 
+/// The objective with `value` moved by `offset`. The value is put back, whatever happens.
+double moved_by(Objective& objective, const Tensor& value, const Tensor& offset) {
+  const Tensor original = value.clone();
+  value += offset;
+  try {
+    const double result = objective(false);
+    value.assign(original);
+    return result;
+  } catch (...) {
+    value.assign(original);
+    throw;
+  }
+}
+
 }  // namespace
 
 GradientCheck check_gradients(Context& context, const Parameters& inputs,
@@ -61,17 +75,13 @@ GradientCheck check_gradients(Context& context, const Parameters& inputs,
   GradientCheck check;
   for (const auto& [name, parameter] : inputs) {
     const Tensor& value = parameter.value();
-    const Tensor original = value.detach();
     const bool by_element = value.count() <= options.max_elements;
     for (Index probe = 0; probe < (by_element ? value.count() : options.directions); ++probe) {
+      const Scope scope(context);
       const Tensor direction = direction_for(value, probe, by_element);
-      const auto moved_by = [&](double distance) {
-        value.assign(original + direction * distance);
-        return objective(false);
-      };
-      const double numeric =
-          (moved_by(options.step) - moved_by(-options.step)) / (2 * options.step);
-      value.assign(original);
+      const double above = moved_by(objective, value, direction * options.step);
+      const double below = moved_by(objective, value, direction * -options.step);
+      const double numeric = (above - below) / (2 * options.step);
       const double taped = sum(parameter.grad() * direction).item();
       const double error =
           std::abs(taped - numeric) / std::max({1.0, std::abs(taped), std::abs(numeric)});

@@ -57,7 +57,7 @@ class Tape {
   ///     }
   template <class Backward>
   Var record(const char* op, const Tensor& value, std::initializer_list<Var> inputs,
-             Backward backward) {
+             const Backward& backward) {
     const Var out = result(op, value, inputs);
     if (out.needs_grad()) {
       on_backward([=] {
