@@ -8,6 +8,7 @@ function(reel_tests folder)
     return()
   endif()
   add_executable(${folder}_tests ${sources})
+  target_compile_options(${folder}_tests PRIVATE -O0)  # compiles far sooner; the work is in the libraries
   target_include_directories(${folder}_tests PRIVATE .)
   target_compile_definitions(${folder}_tests PRIVATE REEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${folder}_tests PRIVATE reel::${folder} ${ARGN} GTest::gmock GTest::gtest_main)
@@ -15,7 +16,14 @@ function(reel_tests folder)
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
 
+# Replaces operator new in the programs that link it: see support/allocations.h.
+add_library(allocation_counter OBJECT support/allocations.cpp)
+
 reel_tests(kernels reel::cases)
 reel_tests(tensor)
 reel_tests(autograd)
-reel_tests(layers nlohmann_json::nlohmann_json)
+reel_tests(layers allocation_counter nlohmann_json::nlohmann_json)
+reel_tests(tasks allocation_counter ZLIB::ZLIB)
+target_include_directories(tasks_tests PRIVATE ${PROJECT_SOURCE_DIR}/tasks)
+target_compile_definitions(tasks_tests PRIVATE REEL_PROGRAM="$<TARGET_FILE:reel_cli>")
+add_dependencies(tasks_tests reel_cli)
