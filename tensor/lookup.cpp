@@ -21,6 +21,7 @@ struct Plan {
     bags = {.count = result.count(),
             .table_rows = table.size(0),
             .width = table.shape().without(0).count(),
+            .capacity = ids.count(),
             .ids = ids.ints(),
             .starts = starts.defined() ? starts.ints() : nullptr,
             .combine = lookup.combine};

@@ -14,7 +14,7 @@ struct Shape {
 };
 
 Bags random_bags(Workspace& work, Shape shape, Combine combine) {
-  Bags bags{shape.count, shape.table_rows, shape.width, nullptr, nullptr, combine};
+  Bags bags{shape.count, shape.table_rows, shape.width, 0, nullptr, nullptr, combine};
   Index ids = shape.count;
   if (shape.largest_bag > 0) {
     const std::vector<int> sizes = work.integers(shape.count, 0, shape.largest_bag);
@@ -23,6 +23,7 @@ Bags random_bags(Workspace& work, Shape shape, Combine combine) {
     bags.starts = work.ints(starts);
     ids = starts.back();
   }
+  bags.capacity = ids;
   std::vector<int> values = work.integers(ids, kNone, static_cast<int>(shape.table_rows) - 1);
   values.push_back(kGarbage);  // spare capacity
   bags.ids = work.ints(values);

@@ -38,10 +38,8 @@ Case grad_norm_case(const Model& model) {
           .flops = 2 * weights_in_use(model),
           .moved = weights_in_use(model),
           .setup = [=](Workspace& work) -> Step {
-            return [parameters = with_gradients(work, model),
-                    norm = work.output("norm", 1)](Backend& backend) {
-              backend.grad_norm({parameters, norm});
-            };
+            return [parameters = with_gradients(work, model), norm = work.output("norm", 1)](
+                       Backend& backend) { backend.grad_norm({parameters, norm}); };
           }};
 }
 

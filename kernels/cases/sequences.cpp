@@ -11,13 +11,13 @@ Case row_map_case(const Named<RowMap>& map, const Batch& batch, Index shift = 0)
   Index count = batch.rows();
   if (map.value == RowMap::padded) count = batch.steps() * batch.size();
   if (map.value == RowMap::last) count = batch.size();
-  return {
-      .name = fmt::format("row_map/{}/{}", map.name, batch.name),
-      .moved = count,
-      .setup = [=](Workspace& work) -> Step {
-        const RowMapArgs args{map.value, batch.pack(work), work.int_output("out", count), shift};
-        return [=](Backend& backend) { backend.row_map(args); };
-      }};
+  return {.name = fmt::format("row_map/{}/{}", map.name, batch.name),
+          .moved = count,
+          .setup = [=](Workspace& work) -> Step {
+            const RowMapArgs args{map.value, batch.pack(work), work.int_output("out", count),
+                                  shift};
+            return [=](Backend& backend) { backend.row_map(args); };
+          }};
 }
 
 /// With `ties`, x holds a few whole numbers and some NaN, and has no gradient to check.

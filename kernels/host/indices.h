@@ -5,11 +5,16 @@
 #include <reel/kernels/arguments.h>
 #include <reel/kernels/error.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace reel::kernels {
 
 inline void check_ids(const Bags& bags) {
+  if (bags.starts != nullptr && (bags.starts[0] < 0 || bags.starts[bags.count] > bags.capacity ||
+                                 !std::is_sorted(bags.starts, bags.starts + bags.count + 1))) {
+    throw Error("gather: the bags' starts must rise from 0 to at most {}, the ids", bags.capacity);
+  }
   for (Index i = 0; i < bags.begin(bags.count); ++i) {
     if (bags.ids[i] < kNone || bags.ids[i] >= bags.table_rows) {
       throw Error("gather: index {} is outside a table of {} rows", bags.ids[i], bags.table_rows);

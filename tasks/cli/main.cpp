@@ -81,7 +81,7 @@ CLI::App* add_command(CLI::App& reel, TrainCommand& c) {
       ->transform(whole_number(1, 1'000'000));
   app->add_option("--batch", c.batch, "Examples in each step (default: 32)")
       ->transform(whole_number(1, 65'536));
-  app->add_option("--optimizer", c.optimizer, "How weights are updated (default: adam)")
+  app->add_option("--optimizer", c.optimizer, "How weights are updated (default: adamw)")
       ->check(CLI::IsMember(optimizer_names()));
   app->add_option("--lr", c.learning_rate, "The learning rate")
       ->check(number("above 0", [](double x) { return x > 0; }));

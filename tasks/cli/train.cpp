@@ -52,7 +52,9 @@ std::vector<Example> read_inputs(const Paths& paths, const TrainCommand& command
 
 int run(const TrainCommand& command) {
   const Device device = choose_device(command.device);
-  { const AtomicFile can_be_written(command.output); }
+  {
+    const AtomicFile can_be_written(command.output);
+  }
   if (!command.log.empty() && same_file(command.log, command.output)) {
     throw Error("--log and -o both name {}", command.log.string());
   }

@@ -2,19 +2,20 @@
 
 #include <reel/layers/losses.h>
 #include <reel/layers/mlp.h>
+#include <reel/layers/pooling.h>
 
 #include "train/accuracy.h"
 
 namespace reel {
 
-/// Many to one: a score for each intent, from one vector for the sentence.
+/// Many to one: a score for each intent, from the most that any word says of each feature.
 class IntentHead {
  public:
   IntentHead(Context& context, const MlpOptions& options, double smoothing)
       : mlp_(context, options), smoothing_(smoothing) {}
 
-  /// [batch, input] to [batch, intents].
-  Var scores(Var sentences) const { return mlp_(sentences); }
+  /// [batch, intents]
+  Var scores(const Sequence& words) const { return mlp_(max_pool(words)); }
 
   Var loss(Var scores, const Tensor& labels) const {
     return cross_entropy(scores, labels, {.smoothing = smoothing_});

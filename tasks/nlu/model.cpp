@@ -24,8 +24,7 @@ json describe(const Architecture& a) {
           {"embedding", a.embedding},
           {"hidden", a.hidden},
           {"layers", a.layers},
-          {"crf", a.crf},
-          {"sentence_context", a.sentence_context}};
+          {"crf", a.crf}};
 }
 
 Architecture architecture_from(const json& fields) {
@@ -36,8 +35,7 @@ Architecture architecture_from(const json& fields) {
       .embedding = fields.at("embedding"),
       .hidden = fields.at("hidden"),
       .layers = fields.at("layers"),
-      .crf = fields.at("crf"),
-      .sentence_context = fields.at("sentence_context")};
+      .crf = fields.at("crf")};
   a.check();
   if (describe(a) != fields) throw Error("its architecture is not one that this reel knows");
   return a;

@@ -1,7 +1,5 @@
 #include "nlu/network.h"
 
-#include <reel/layers/pooling.h>
-
 namespace reel {
 namespace {
 
@@ -37,7 +35,6 @@ Network::Network(Context& context, const Architecture& architecture, const Lexic
   if (lexicon.has_slots()) {
     SlotHeadOptions options{.mlp = head,
                             .radius = recurrent_ ? 0 : kWindowRadius,
-                            .sentence_width = architecture.sentence_context ? head.input : 0,
                             .learns_transitions = architecture.crf};
     options.mlp.input *= 2 * options.radius + 1;
     options.mlp.output = lexicon.tags.size();
@@ -48,9 +45,8 @@ Network::Network(Context& context, const Architecture& architecture, const Lexic
 Network::Outputs Network::operator()(Tape& tape, const RaggedBags& bags) const {
   const Sequence vectors = embedding_(tape, bags);
   const Sequence words = dropout_(recurrent_ ? (*recurrent_)(vectors) : vectors);
-  const Var sentences = max_pool(words);
-  return {intent_head_ ? intent_head_->scores(sentences) : Var(),
-          slot_head_ ? slot_head_->scores(words, sentences) : Sequence()};
+  return {intent_head_ ? intent_head_->scores(words) : Var(),
+          slot_head_ ? slot_head_->scores(words) : Sequence()};
 }
 
 Var Network::loss(const Outputs& outputs, const Batch& batch) const {

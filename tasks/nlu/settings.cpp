@@ -18,19 +18,24 @@ void expect_size(int value, int most, std::string_view name) {
   if (value < 1 || value > most) throw Error("{} must be from 1 to {}, not {}", name, most, value);
 }
 
+constexpr double kWeightDecay = 0.05;
+
+// Batches of one length hold too few kinds of sentence, and cost a few tenths of intent accuracy.
 Settings default_preset() {
   return {.augmentation = Augmentation{},
-          .training = {.optimizer = {.learning_rate = 0.004, .clip_norm = 5},
-                       .schedule = {.decay = Schedule::Decay::linear, .decay_from = 1.0 / 3}}};
+          .training = {
+              .bucket = 1,
+              .optimizer = {.learning_rate = 0.003, .weight_decay = kWeightDecay, .clip_norm = 5},
+              .schedule = {.decay = Schedule::Decay::linear, .decay_from = 1.0 / 3}}};
 }
 
 /// The textbook BiLSTM tagger, as a yardstick for speed.
 Settings plain_preset() {
-  return {.architecture = {.splitting = Splitting::white_space,
-                           .subwords = false,
-                           .crf = false,
-                           .sentence_context = false},
-          .regularisation = {.dropout = 0.3, .label_smoothing = 0, .slot_weight = 1},
+  return {.architecture = {.splitting = Splitting::white_space, .subwords = false, .crf = false},
+          .regularisation = {.dropout = 0.3,
+                             .recurrent_dropout = 0,
+                             .label_smoothing = 0,
+                             .slot_weight = 1},
           .training = {.optimizer = {.learning_rate = 0.001}}};
 }
 
@@ -56,7 +61,8 @@ Settings Settings::preset(std::string_view name) {
 
 void Settings::use_optimizer(std::string_view name) {
   position_of(name, optimizer_names(), "optimizer");
-  if (name == "adamw") training.optimizer.weight_decay = 0.01;
+  training.rule = Optimizer::Rule::adam;
+  training.optimizer.weight_decay = name == "adamw" ? kWeightDecay : 0;
   if (name == "rmsprop") {
     training.rule = Optimizer::Rule::rmsprop;
     training.optimizer.learning_rate = 0.002;

@@ -10,7 +10,7 @@
 namespace reel {
 namespace {
 
-constexpr Index kUsualEpochs = 30;
+constexpr Index kUsualEpochs = 35;
 constexpr Index kLeastUpdates = 1'500;  // small data needs more epochs
 constexpr Index kMostUpdates = 30'000;  // and large data fewer
 constexpr Index kLeastEpochs = 4, kMostEpochs = 300;

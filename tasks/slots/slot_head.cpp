@@ -10,18 +10,10 @@ SlotHead::SlotHead(Context& context, const TagSet& tags, const SlotHeadOptions& 
     : radius_(options.radius),
       learns_transitions_(options.learns_transitions),
       mlp_(context, options.mlp),
-      crf_(context, tags.size(), [&](int from, int to) { return tags.may_follow(from, to); }) {
-  if (options.sentence_width > 0)
-    from_sentence_.emplace(context, options.sentence_width, tags.size());
-}
+      crf_(context, tags.size(), [&](int from, int to) { return tags.may_follow(from, to); }) {}
 
-Sequence SlotHead::scores(const Sequence& words, Var sentences) const {
-  Sequence scores = mlp_(radius_ > 0 ? window(words, radius_) : words);
-  if (from_sentence_) {
-    scores.data =
-        scores.data + gather((*from_sentence_)(sentences), words.layout.sequence_of_rows());
-  }
-  return scores;
+Sequence SlotHead::scores(const Sequence& words) const {
+  return mlp_(radius_ > 0 ? window(words, radius_) : words);
 }
 
 Var SlotHead::loss(const Sequence& scores, const Tensor& labels) const {
@@ -38,7 +30,6 @@ Accuracy SlotHead::accuracy(const Sequence& scores, const Tensor& labels) const 
 
 Parameters SlotHead::parameters() const {
   Parameters all = mlp_.parameters();
-  if (from_sentence_) append(all, "sentence", from_sentence_->parameters());
   if (learns_transitions_) append(all, "crf", crf_.parameters());
   return all;
 }

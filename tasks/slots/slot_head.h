@@ -4,8 +4,6 @@
 #include <reel/layers/mlp.h>
 #include <reel/tasks/train/task.h>
 
-#include <optional>
-
 #include "slots/tag_set.h"
 
 namespace reel {
@@ -13,8 +11,6 @@ namespace reel {
 struct SlotHeadOptions {
   MlpOptions mlp;    ///< from a word's window to its tags
   Index radius = 0;  ///< of the window
-  /// The width of a vector for the whole sentence, which adds to the scores of all its words; or 0.
-  Index sentence_width = 0;
   /// Without it, each tag is a softmax of its own. Decoding keeps to the BIO rules either way.
   bool learns_transitions = true;
 };
@@ -24,7 +20,7 @@ class SlotHead {
  public:
   SlotHead(Context& context, const TagSet& tags, const SlotHeadOptions& options);
 
-  Sequence scores(const Sequence& words, Var sentences) const;
+  Sequence scores(const Sequence& words) const;
   /// For each labelled word.
   Var loss(const Sequence& scores, const Tensor& labels) const;
   Accuracy accuracy(const Sequence& scores, const Tensor& labels) const;
@@ -36,7 +32,6 @@ class SlotHead {
   Index radius_;
   bool learns_transitions_;
   Mlp mlp_;
-  std::optional<Linear> from_sentence_;
   Crf crf_;
 };
 

@@ -20,13 +20,23 @@ using testing::HasSubstr;
 TEST(Errors, AnIndexOutsideTheTableIsNamedAndNothingIsWritten) {
   on_every_device([](Workspace& work) {
     for (const int id : {3, -2}) {
-      const Bags bags{2, 3, 1, work.ints({0, id})};
+      const Bags bags{2, 3, 1, 2, work.ints({0, id})};
       Real* table = work.reals({1, 2, 3});
       Real* rows = work.reals({4, 5});
       const auto message = HasSubstr(fmt::format("index {} is outside a table of 3 rows", id));
       EXPECT_THAT(error_of([&] { work.backend().gather({bags, table, rows}); }), message);
       EXPECT_THAT(error_of([&] { work.backend().scatter({bags, rows, table}); }), message);
       EXPECT_EQ(work.read(table), Values({1, 2, 3}));
+    }
+  });
+}
+
+TEST(Errors, BagsMustLieWithinTheirIds) {
+  on_every_device([](Workspace& work) {
+    for (const std::vector<int>& starts : {std::vector{0, 1, 3}, {0, 2, 1}, {-1, 0, 2}}) {
+      const Bags bags{2, 3, 1, 2, work.ints({0, 1}), work.ints(starts)};
+      const GatherArgs args{bags, work.random(3), work.blank(2)};
+      EXPECT_THAT(error_of([&] { work.backend().gather(args); }), HasSubstr("starts must rise"));
     }
   });
 }

@@ -50,23 +50,19 @@ void expect_accurate(MapOp op, double (*exact)(double), double epsilons) {
 }
 
 TEST(Functions, ExpIsAccurate) {
-  expect_accurate(
-      MapOp::exp, [](double x) { return std::exp(x); }, 2);
+  expect_accurate(MapOp::exp, [](double x) { return std::exp(x); }, 2);
 }
 
 TEST(Functions, LogIsAccurate) {
-  expect_accurate(
-      MapOp::log, [](double x) { return std::log(x); }, 2);
+  expect_accurate(MapOp::log, [](double x) { return std::log(x); }, 2);
 }
 
 TEST(Functions, SigmoidIsAccurate) {
-  expect_accurate(
-      MapOp::sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); }, 3);
+  expect_accurate(MapOp::sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); }, 3);
 }
 
 TEST(Functions, TanhIsAccurate) {
-  expect_accurate(
-      MapOp::tanh, [](double x) { return std::tanh(x); }, 3);
+  expect_accurate(MapOp::tanh, [](double x) { return std::tanh(x); }, 3);
 }
 
 TEST(Functions, DenormalInputsActAsZero) {

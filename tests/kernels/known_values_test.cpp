@@ -62,7 +62,7 @@ TEST(Map, BinaryOpsHaveTheirMeanings) {
 TEST(Gather, CombinesBags) {
   on_every_device([](Workspace& work) {
     const auto gathered = [&](Combine combine) {
-      const Bags bags{3, 3, 1, work.ints({0, 2, 2, kNone, 1}), work.ints({0, 4, 4, 5}), combine};
+      const Bags bags{3, 3, 1, 5, work.ints({0, 2, 2, kNone, 1}), work.ints({0, 4, 4, 5}), combine};
       Real* out = work.blank(3);
       work.backend().gather({bags, work.reals({2, 7, 3}), out});
       return work.read(out);

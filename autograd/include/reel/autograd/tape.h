@@ -79,7 +79,8 @@ class Tape {
 
   /// Room for `count` small things, such as Vars, that lasts as long as the tape.
   template <class T>
-  requires std::is_trivially_destructible_v<T> std::span<T> array(Index count) {
+    requires std::is_trivially_destructible_v<T>
+  std::span<T> array(Index count) {
     const std::span items(static_cast<T*>(take(count * Index{sizeof(T)})), count);
     std::uninitialized_value_construct(items.begin(), items.end());
     return items;

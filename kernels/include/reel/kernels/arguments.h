@@ -99,6 +99,7 @@ enum class Combine { sum, mean, root };
 /// An id of kNone stands for a row of zeros.
 struct Bags {
   Index count, table_rows, width;
+  Index capacity;  ///< of `ids`
   const int* ids;
   const int* starts = nullptr;  ///< [count + 1]
   Combine combine = Combine::sum;

@@ -22,8 +22,7 @@ struct Architecture {
   int embedding = 128;
   int hidden = 128;
   int layers = 1;
-  bool crf = true;               ///< learn which tags follow which, or else a softmax for each tag
-  bool sentence_context = true;  ///< each tag's score also sees what the intent is read from
+  bool crf = true;  ///< learn which tags follow which, or else a softmax for each tag
 
   /// Throws if a size is outside its limits.
   void check() const;
@@ -31,20 +30,20 @@ struct Architecture {
 
 /// What training does to the network, to keep it from learning the examples by heart.
 struct Regularisation {
-  double dropout = 0.35;
-  double recurrent_dropout = 0;
+  double dropout = 0.3;
+  double recurrent_dropout = 0.2;
   double label_smoothing = 0.05;  ///< of intents
   int bptt = 0;                   ///< see RecurrentOptions
-  double slot_weight = 4;         ///< of the loss for each word, beside that for each intent
+  double slot_weight = 8;         ///< of the loss for each word, beside that for each intent
 };
 
 /// How each epoch's examples are varied. All are probabilities.
 struct Augmentation {
   double swap_value = 0.3;  ///< a slot's value is replaced by another of its type and intent
   /// A word is made to look unknown with probability hide_word + hide_rare_word / its count.
-  double hide_word = 0.05;
-  double hide_rare_word = 0.4;
-  double hide_spelling = 0.4;  ///< a hidden word loses its n-grams too
+  double hide_word = 0.1;
+  double hide_rare_word = 0.6;
+  double hide_spelling = 0.3;  ///< a hidden word loses its n-grams too
   double lower_case = 0.3;     ///< a sentence loses its capitals
   /// A sentence gains a final ".", "?" or "!", if the data has next to none of its own.
   double final_mark = 0.1;
