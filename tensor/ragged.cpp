@@ -1,6 +1,7 @@
 #include <reel/tensor/ragged.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <numeric>
 
@@ -77,8 +78,8 @@ Layout Packer::arrange(Context& context, std::span<const int> lengths) {
   layout.batch_ = std::ssize(lengths);
 
   const Sections at(layout.rows_, layout.steps_, layout.batch_);
-  table_.clear();
-  table_.resize(at.size, kNone);  // unlike assign, this grows by doubling
+  table_.reserve(std::bit_ceil<std::size_t>(at.size));  // or it would grow for each larger batch
+  table_.assign(at.size, kNone);
   int* table = table_.data();
   std::ranges::copy(lengths, table + at.lengths);
   const std::span order(table + at.order, lengths.size());

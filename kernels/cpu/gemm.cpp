@@ -1,5 +1,5 @@
-// Each element of c is summed in the order of k, however the work is cut up. So a product does not
-// depend on the thread count, nor a row of it on the rows beside it.
+// Our tiles sum each element of c in the order of k, however the work is cut up. So their results
+// do not depend on the thread count, nor a row on the rows beside it.
 
 #include <algorithm>
 #include <array>
@@ -215,10 +215,11 @@ Product part_of(const Product& p, Index part, Index parts) {
   return p.block(0, p.m, columns.begin, columns.size());
 }
 
-/// Our tiles are tuned for AVX2 and AVX-512. Elsewhere OpenBLAS takes all but small products.
+/// OpenBLAS takes the products that our tiles are not known to do faster. On AVX2 it draws level
+/// at about 1024 a side. On AVX-512 it may be running AVX2 code, at half the speed.
 bool suits_blas(const Product& p) {
-  constexpr bool kTuned = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3;
-  return !kTuned && std::min({p.m, p.n, p.k}) >= 32;
+  constexpr Index kLeastSide = HWY_TARGET == HWY_AVX2 ? 1024 : 32;
+  return HWY_TARGET != HWY_AVX3 && std::min({p.m, p.n, p.k}) >= kLeastSide;
 }
 
 View view_of(const Matrix& matrix) {
