@@ -58,6 +58,7 @@ Var concat(std::span<const Var> parts, int axis) {
   });
 
   const Var out = tape.result("concat", y, kept);
+  if (!out.needs_grad()) return out;
   tape.on_backward([=] {
     if (!out.has_grad()) return;
     for_each_place(out.grad(), [](Var part, const Tensor& place) { part.add_grad(place); });

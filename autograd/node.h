@@ -11,9 +11,8 @@ struct Node final : Entry {
   Tensor value;
   bool needs_grad = false;
   Tensor grad;
-  /// The first gradient to arrive is borrowed, not copied, and so must not be added to in place.
-  bool owns_grad = false;
-  Tensor touched;  // of a parameter that is updated by rows
+  bool owns_grad = false;  // so that it may be added to in place
+  Tensor touched;          // of a parameter that is updated by rows
 };
 
 }  // namespace reel

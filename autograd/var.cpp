@@ -14,6 +14,7 @@ Node& Var::node() const {
 }
 
 Tape& Var::tape() const { return *node().tape; }
+const char* Var::op() const { return node().op; }
 const Tensor& Var::value() const { return node().value; }
 bool Var::needs_grad() const { return node().needs_grad; }
 bool Var::has_grad() const { return node().grad.defined(); }
@@ -32,18 +33,20 @@ void Var::add_grad(const Tensor& grad) const {
 }
 
 const Tensor& Var::grad_buffer() const {
-  const RowGrads grads = row_grads();
-  if (grads.touched.defined()) grads.touched.on(*context_).fill(1);
-  return grads.buffer;
+  if (node().touched.defined()) node().touched.on(*context_).fill(1);  // any row may change
+  return owned_grad();
 }
 
-Var::RowGrads Var::row_grads() const {
+Var::RowGrads Var::row_grads() const { return {owned_grad(), node().touched}; }
+
+// The first gradient to arrive is only borrowed, and other Vars may hold it too.
+const Tensor& Var::owned_grad() const {
   Node& self = node();
   if (!self.owns_grad) {
-    self.grad = has_grad() ? self.grad.clone() : grad();
+    self.grad = has_grad() ? self.grad.clone() : Tensor::zeros(*context_, shape());
     self.owns_grad = true;
   }
-  return {self.grad, self.touched};
+  return self.grad;
 }
 
 }  // namespace reel

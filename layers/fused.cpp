@@ -70,6 +70,7 @@ LayerOutput run_fused(const LayerInput& layer) {
                         {tape.result("recurrent h", h, inputs),
                          c.defined() ? tape.result("recurrent c", c, inputs) : Var()}};
   context.backend().recurrent_forward(args);
+  if (!out.y.data.needs_grad()) return out;
   tape.on_backward([=] {
     const bool reached =
         out.y.data.has_grad() || out.final.h.has_grad() || (c.defined() && out.final.c.has_grad());

@@ -17,6 +17,12 @@ Var losses_of(Var scores, const Tensor& labels, double smoothing) {
   });
 }
 
+Var reduced(Var losses, const Tensor& labels, Reduction reduction) {
+  if (reduction == Reduction::none) return losses;
+  if (reduction == Reduction::sum) return sum(losses);
+  return sum(losses) / losses.tape().constant(maximum(count_labelled(labels), 1));
+}
+
 }  // namespace
 
 Tensor count_labelled(const Tensor& labels) { return sum(greater(labels, kNone)); }
@@ -29,12 +35,8 @@ Var cross_entropy(Var scores, const Tensor& labels, const CrossEntropyOptions& o
   }
   const bool valid = options.smoothing >= 0 && options.smoothing <= 1;
   if (!valid) throw Error("label smoothing must be from 0 to 1, not {}", options.smoothing);
-  Tape& tape = scores.tape();
-  const Tensor own_labels = labels.on(tape.context());
-  const Var losses = losses_of(scores, own_labels, options.smoothing);
-  if (options.reduction == Reduction::none) return losses;
-  if (options.reduction == Reduction::sum) return sum(losses);
-  return sum(losses) / tape.constant(maximum(count_labelled(own_labels), 1));
+  const Tensor own_labels = labels.on(scores.tape().context());
+  return reduced(losses_of(scores, own_labels, options.smoothing), own_labels, options.reduction);
 }
 
 // -t log sigmoid(x) - (1 - t) log(1 - sigmoid(x)) comes to softplus(x) - t x.
@@ -46,9 +48,8 @@ Var binary_cross_entropy(Var scores, const Tensor& targets, Reduction reduction)
   Tape& tape = scores.tape();
   const Var t =
       tape.constant(targets.on(tape.context()).to(scores.value().type()).reshape(scores.shape()));
-  const Var losses = softplus(scores) - t * scores;
-  if (reduction == Reduction::none) return losses;
-  return reduction == Reduction::sum ? sum(losses) : mean(losses);
+  const Var losses = (softplus(scores) - t * scores) * tape.constant(greater(t.value(), kNone));
+  return reduced(losses, t.value(), reduction);
 }
 
 }  // namespace reel

@@ -14,6 +14,18 @@ State CarriedState::on(Tape& tape) const {
   return {h.defined() ? tape.constant(h) : Var(), c.defined() ? tape.constant(c) : Var()};
 }
 
+Step RecurrentResult::step(Index t, Index pass) const {
+  const Index passes = state.h.size(0);  // throws if the tape has ended
+  const Index count = std::ssize(steps_) / passes;
+  if (t < 0 || t >= count || pass < 0 || pass >= passes) {
+    throw Error(
+        "there is no step {} of pass {}: {} steps of {} passes were kept, as only Form::stepwise "
+        "keeps any",
+        t, pass, count, passes);
+  }
+  return steps_[pass * count + t];
+}
+
 Recurrent::Recurrent(Context& context, Cell cell, const RecurrentOptions& options)
     : cell_(cell),
       options_(options),

@@ -69,6 +69,7 @@ LayerOutput unroll(const LayerInput& layer, int direction, const Sequence& x,
     state.h = going * steps[t].state.h + (1 - going) * state.h;
     if (has_c) state.c = going * steps[t].state.c + (1 - going) * state.c;
   }
+  // A batch of empty sequences has no outputs to stack.
   const Var padded = outputs.empty() ? unsqueeze(zeros, 0) : stack(outputs);
   return {Sequence::from_padded(padded, x.layout), state};
 }

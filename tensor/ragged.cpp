@@ -180,6 +180,11 @@ RaggedBags RaggedBags::from(Context& context,
     ids.insert(ids.end(), bag.begin(), bag.end());
     starts.push_back(static_cast<int>(ids.size()));
   }
+  return upload(context, layout, ids, starts);
+}
+
+RaggedBags RaggedBags::upload(Context& context, const Layout& layout, std::vector<int>& ids,
+                              std::vector<int>& starts) {
   starts.resize(layout.rows() + 1, static_cast<int>(ids.size()));
   ids.resize(context.device().driver().capacity(std::ssize(ids)), kNone);
   return {Tensor::from(context, {std::ssize(ids)}, ids),

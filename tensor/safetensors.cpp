@@ -125,6 +125,7 @@ TensorFile read_file(Context& context, const std::filesystem::path& path) {
     if (entry.type == DType::i32) read = read_tensor<int>;
     file.tensors[entry.name] = read(context, in, entry.shape);
   }
+  context.backend().synchronize();
   return file;
 }
 

@@ -9,16 +9,6 @@
 namespace reel {
 namespace {
 
-/// Calls `run` with a value of the host type that matches `type`.
-template <class F>
-void with_host_type(DType type, const F& run) {
-  switch (type) {
-    case DType::f32: return run(float{});
-    case DType::f64: return run(double{});
-    case DType::i32: return run(int{});
-  }
-}
-
 Tensor random(Context& context, const Shape& shape, kernels::Distribution distribution,
               double spread) {
   Tensor out = Tensor::empty(context, shape);
@@ -77,7 +67,7 @@ Tensor Tensor::from(Context& context, const Shape& shape, std::span<const T> val
     throw Error("shape {} takes {} values, not {}", shape.text(), shape.count(), values.size());
   }
   Tensor out = empty(context, shape, std::same_as<T, int> ? DType::i32 : context.device().real());
-  with_host_type(out.type_, [&]<class Stored>(Stored) {
+  with_type(out.type_, [&]<class Stored>(Stored) {
     if constexpr (std::same_as<Stored, T>) {
       context.backend().upload(out.data_, values.data(), out.bytes());
     } else {
@@ -95,7 +85,7 @@ std::vector<T> Tensor::to_vector() const {
   const Scope scope(context());
   const Tensor dense = contiguous();
   std::vector<T> values;
-  with_host_type(type_, [&]<class Stored>(Stored) {
+  with_type(type_, [&]<class Stored>(Stored) {
     std::vector<Stored> stored(count());
     context_->backend().download(stored.data(), dense.data(), bytes());
     if constexpr (std::same_as<Stored, T>) {
@@ -117,7 +107,7 @@ template std::vector<int> Tensor::to_vector() const;
 double Tensor::item() const {
   if (count() != 1) throw Error("item() needs one element, but the shape is {}", shape_.text());
   double value = 0;
-  with_host_type(type_, [&](auto stored) {
+  with_type(type_, [&](auto stored) {
     context().backend().download(&stored, data(), sizeof stored);
     value = stored;
   });

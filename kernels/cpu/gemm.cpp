@@ -215,8 +215,8 @@ Product part_of(const Product& p, Index part, Index parts) {
   return p.block(0, p.m, columns.begin, columns.size());
 }
 
-/// OpenBLAS takes the products that our tiles are not known to do faster. On AVX2 it draws level
-/// at about 1024 a side. On AVX-512 it may be running AVX2 code, at half the speed.
+/// On AVX2, OpenBLAS draws level with our tiles at about 1024 a side. SSE4, NEON and portable code
+/// have no tuned tile. On AVX-512 it is never used: it may be running AVX2 code, at half the speed.
 bool suits_blas(const Product& p) {
   constexpr Index kLeastSide = HWY_TARGET == HWY_AVX2 ? 1024 : 32;
   return HWY_TARGET != HWY_AVX3 && std::min({p.m, p.n, p.k}) >= kLeastSide;

@@ -13,15 +13,6 @@
 namespace reel::kernels {
 namespace {
 
-template <class F>
-void with_type(DType type, const F& run) {
-  switch (type) {
-    case DType::f32: return run(float{});
-    case DType::f64: return run(double{});
-    case DType::i32: return run(int{});
-  }
-}
-
 template <class To, class From>
 void copy_elements(const Elements& elements) {
   const auto constant = static_cast<From>(elements.a.constant);

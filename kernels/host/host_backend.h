@@ -15,6 +15,7 @@ class HostBackend : public Backend {
   void download(void* host, const void* device, Index bytes) final;
   void synchronize() final {}
   void replay(std::uint64_t /*key*/, FunctionRef<> step) final { step(); }
+  void forget_replays() final {}
 
   void increment(int* counter) final { ++*counter; }
   void copy(const CopyArgs& args) final;

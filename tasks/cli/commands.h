@@ -2,8 +2,8 @@
 
 // Each command as a function of its parsed options. They return the exit status, or throw.
 
+#include <reel/tasks/choose_device.h>
 #include <reel/tasks/data/read.h>
-#include <reel/tasks/train/choose_device.h>
 
 #include <cstdint>
 #include <filesystem>

@@ -1,5 +1,5 @@
 #include <fmt/format.h>
-#include <reel/tasks/nlu/json.h>
+#include <reel/tasks/json.h>
 #include <reel/tasks/nlu/model.h>
 
 #include <algorithm>

@@ -41,11 +41,7 @@ CLI::Validator whole_number(Index least, Index most) {
 
 void add_device_options(CLI::App& app, DeviceChoice& device) {
   const auto is_device = [](const std::string& name) {
-    const bool card = name.starts_with("cuda:") && name.size() > 5 &&
-                      name.find_first_not_of("0123456789", 5) == std::string::npos;
-    return card || name == "auto" || name == "cpu" || name == "cuda"
-               ? ""
-               : "must be auto, cpu, cuda or cuda:N";
+    return is_device_name(name) ? "" : "must be auto, cpu, cuda or cuda:N";
   };
   app.add_option("--device", device.name, "auto, cpu, cuda or cuda:N")
       ->check(is_device)

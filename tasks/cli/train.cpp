@@ -1,4 +1,4 @@
-#include <reel/tasks/nlu/json.h>
+#include <reel/tasks/json.h>
 #include <reel/tasks/nlu/model.h>
 #include <reel/tensor/atomic_file.h>
 

@@ -1,4 +1,4 @@
-#include "intent/ranking.h"
+#include <reel/tasks/intent/ranking.h>
 
 #include <algorithm>
 #include <numeric>

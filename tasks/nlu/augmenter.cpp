@@ -52,11 +52,16 @@ const Sentences& Augmenter::vary(DataRandom& random) {
       if (tag != kNone && tags_.begins(tag) && chance(options_.swap_value, random)) {
         piece = any_of(values_.at({sentence.intent, tag}), random);
       }
-      for (const Word& word : piece) add(word, lower_case, random);
+      const bool unmarked = chance(options_.hide_value, random);
+      for (Word word : piece) {
+        if (unmarked) word.marks = {};
+        if (lower_case) word.bag.end = word.bag.capitals;
+        varied_.words.push_back(perhaps_hidden(word, random));
+      }
     }
     if (sentence.length > 0 && chance(options_.final_mark, random)) {
       const int tag = varied_.words.back().tag == kNone ? kNone : TagSet::kOutside;
-      varied_.words.push_back({any_of(final_marks_, random), tag});
+      varied_.words.push_back({any_of(final_marks_, random), {}, tag});
     }
     varied_.end_sentence(sentence.intent);
   }
@@ -70,12 +75,11 @@ Augmenter::Words Augmenter::first_piece(Words words) const {
   return words.first(size);
 }
 
-void Augmenter::add(Word word, bool lower_case, DataRandom& random) {
-  if (lower_case) word.bag.end = word.bag.capitals;
+Word Augmenter::perhaps_hidden(Word word, DataRandom& random) const {
   if (chance(options_.hide_word + options_.hide_rare_word / word.count, random)) {
     word.bag.begin = chance(options_.hide_spelling, random) ? word.bag.shape : word.bag.spelling;
   }
-  varied_.words.push_back(word);
+  return word;
 }
 
 }  // namespace reel

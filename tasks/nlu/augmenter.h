@@ -25,7 +25,7 @@ class Augmenter {
 
   /// The slot value, or else the one word, that `words` starts with.
   Words first_piece(Words words) const;
-  void add(Word word, bool lower_case, DataRandom& random);
+  Word perhaps_hidden(Word word, DataRandom& random) const;
 
   const TagSet& tags_;
   const Sentences& originals_;

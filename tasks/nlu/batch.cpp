@@ -29,16 +29,15 @@ Batch Batcher::upload(Context& context, const Sentences& all, std::span<const in
     const Word& word = all.words[sentence.first + packing().position[row]];
     tags_.push_back(word.tag);
     ids_.insert(ids_.end(), all.ids.begin() + word.bag.begin, all.ids.begin() + word.bag.end);
+    ids_.insert(ids_.end(), all.ids.begin() + word.marks.begin, all.ids.begin() + word.marks.end);
     starts_.push_back(static_cast<int>(ids_.size()));
   }
   tags_.resize(layout.rows(), kNone);
-  starts_.resize(layout.rows() + 1, static_cast<int>(ids_.size()));
-  ids_.resize(context.device().driver().capacity(std::ssize(ids_)), kNone);
 
   const auto put = [&](const std::vector<int>& values) {
     return Tensor::from(context, {std::ssize(values)}, values);
   };
-  return {{put(ids_), put(starts_), layout}, put(tags_), put(intents_)};
+  return {RaggedBags::upload(context, layout, ids_, starts_), put(tags_), put(intents_)};
 }
 
 std::vector<std::vector<int>> batches_in_order(const Sentences& all) {

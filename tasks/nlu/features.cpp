@@ -5,16 +5,31 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <string>
 
 namespace reel {
 namespace {
 
-constexpr char kWord = 'w', kGram = 'g', kShape = 's', kCapitals = 'c';
+constexpr char kWord = 'w', kGram = 'g', kShape = 's', kCapitals = 'c', kMark = 'm';
 
 constexpr int kLongestSpelling = 40;  // code points of a word that give n-grams
-constexpr int kLeastGramCount = 2;    // a rarer n-gram says nothing that its word does not
+// An n-gram of only one word would give that word away when training hides it. Those of a common
+// word are kept all the same, for its misspellings.
+constexpr int kLeastLoneGramCount = 10;
 constexpr std::size_t kMostFeatures = 250'000;
+
+/// A value's first, inner and last words, and the word that is all of it.
+constexpr std::string_view kPlaces = "BILU";
+
+std::string mark_feature(char place, const std::string& type) {
+  return std::string{kMark, place} + type;
+}
+
+char place_in(const TokenSpan& value, int word) {
+  if (word == value.first) return word + 1 == value.last ? 'U' : 'B';
+  return word + 1 == value.last ? 'L' : 'I';
+}
 
 /// Calls `visit` with each of the word's features, in the order of Bag.
 template <class F>
@@ -42,25 +57,33 @@ void for_each_feature(std::string_view word, bool subwords, const F& visit) {
 
 }  // namespace
 
-Features Features::learn(const Vocabulary& words, std::span<const int> counts, bool subwords) {
+Features Features::learn(const Vocabulary& words, std::span<const int> counts, bool subwords,
+                         std::span<const std::string> marked_types) {
   Vocabulary seen;
-  std::vector<Index> totals;
+  std::vector<Index> totals;    // how often each occurs
+  std::vector<Index> carriers;  // in how many distinct words
   for (int word = 0; word < words.size(); ++word) {
     for_each_feature(words[word], subwords, [&](const std::string& feature) {
       const int id = seen.add(feature);
       totals.resize(seen.size());
       totals[id] += counts[word];
+      carriers.resize(seen.size());
+      ++carriers[id];
     });
   }
   std::vector<int> order(seen.size());
   std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order,
-                [&](int id) { return seen[id].front() == kGram && totals[id] < kLeastGramCount; });
+  std::erase_if(order, [&](int id) {
+    return seen[id].front() == kGram && carriers[id] == 1 && totals[id] < kLeastLoneGramCount;
+  });
   // Commonest first: the rows that most steps use then share pages and cache.
   std::ranges::stable_sort(order, std::greater(), [&](int id) { return totals[id]; });
   order.resize(std::min(order.size(), kMostFeatures));
 
   Vocabulary known;
+  for (const std::string& type : marked_types) {
+    for (const char place : kPlaces) known.add(mark_feature(place, type));
+  }
   for (const int id : order) known.add(seen[id]);
   return {std::move(known), subwords};
 }
@@ -80,6 +103,23 @@ Bag Features::encode(std::string_view word, std::vector<int>& ids) const {
     if (kind == kWord) ++bag.spelling;
   });
   return bag;
+}
+
+std::vector<Marks> Features::mark(Index length, std::span<const TokenSpan> values,
+                                  std::vector<int>& ids) const {
+  std::set<std::pair<int, int>> marks;  // word and feature
+  for (const TokenSpan& value : values) {
+    for (int word = value.first; word < value.last; ++word) {
+      marks.emplace(word, known_.find(mark_feature(place_in(value, word), value.label)));
+    }
+  }
+  std::vector<Marks> ranges(length);
+  for (const auto& [word, id] : marks) {
+    if (ranges[word].end == 0) ranges[word].begin = static_cast<int>(ids.size());
+    ids.push_back(id);
+    ranges[word].end = static_cast<int>(ids.size());
+  }
+  return ranges;
 }
 
 }  // namespace reel

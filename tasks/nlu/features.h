@@ -1,5 +1,7 @@
 #pragma once
 
+#include <reel/kernels/types.h>
+#include <reel/tasks/data/tags.h>
 #include <reel/tasks/text/vocabulary.h>
 
 #include <span>
@@ -18,17 +20,29 @@ struct Bag {
   int end = 0;
 };
 
+/// Where the features lie that a word has only in its sentence: its places in known values.
+struct Marks {
+  int begin = 0;
+  int end = 0;
+};
+
 /// What a model knows about words: a numbered list of features, each with a row of the embedding.
 /// Each starts with a letter for its kind. "Oslo" has "woslo", "g<os", "gosl", ..., "sa" and "cT".
 class Features {
  public:
   Features(Vocabulary known, bool subwords) : known_(std::move(known)), subwords_(subwords) {}
 
-  /// The features worth learning for these words, where word i occurs counts[i] times.
-  static Features learn(const Vocabulary& words, std::span<const int> counts, bool subwords);
+  /// The features worth learning for these words, where word i occurs counts[i] times, and the
+  /// marks for values of these types.
+  static Features learn(const Vocabulary& words, std::span<const int> counts, bool subwords,
+                        std::span<const std::string> marked_types = {});
 
   /// Appends the word's known features to `ids`.
   Bag encode(std::string_view word, std::vector<int>& ids) const;
+
+  /// Appends the marks of each of a sentence's `length` words, given the known values in it.
+  std::vector<Marks> mark(Index length, std::span<const TokenSpan> values,
+                          std::vector<int>& ids) const;
 
   const Vocabulary& known() const { return known_; }
 

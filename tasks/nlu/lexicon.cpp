@@ -45,11 +45,17 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
   Counter words;
   std::set<std::string> intents;
   std::set<std::string> tags;
+  KnownValues values;
   for (const Example& example : examples) {
     const std::vector<Token> tokens = tokens_of(example, architecture.splitting);
     for (const Token& token : tokens) words.add(token.text);
     intents.insert(example.intents.begin(), example.intents.end());
-    for (std::string& tag : spans_to_tags(tokens, example.spans)) tags.insert(std::move(tag));
+    const std::vector<std::string> labels = spans_to_tags(tokens, example.spans);
+    tags.insert(labels.begin(), labels.end());
+    if (!architecture.known_values) continue;
+    for (const auto& [first, last, type] : tags_to_spans(labels)) {
+      values.add(std::span(tokens).subspan(first, last - first), type);
+    }
   }
   tags.erase("O");
   if (words.counts.empty()) throw Error("there is nothing to learn: the data has no words");
@@ -60,19 +66,25 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
 
   std::vector<std::string> tag_names = {"O"};
   tag_names.insert(tag_names.end(), tags.begin(), tags.end());
+  TagSet tag_set(std::move(tag_names));
+  const auto marked_types =
+      architecture.known_values ? tag_set.slot_types() : std::vector<std::string>();
   return {architecture.splitting,
-          Features::learn(words.strings, words.counts, architecture.subwords),
-          Vocabulary({intents.begin(), intents.end()}), TagSet(std::move(tag_names))};
+          Features::learn(words.strings, words.counts, architecture.subwords, marked_types),
+          Vocabulary({intents.begin(), intents.end()}), std::move(tag_set), std::move(values)};
 }
 
 std::vector<Token> Lexicon::encode(std::string_view text, Sentences& to) const {
   std::vector<Token> tokens = tokens_of(text, splitting);
-  for (const Token& token : tokens) to.words.push_back({features.encode(token.text, to.ids)});
+  const std::vector<Marks> marks = features.mark(std::ssize(tokens), values.find(tokens), to.ids);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    to.words.push_back({features.encode(tokens[i].text, to.ids), marks[i]});
+  }
   to.end_sentence();
   return tokens;
 }
 
-Sentences Lexicon::encode(std::span<const Example> examples) const {
+Sentences Lexicon::encode(std::span<const Example> examples, bool learned) const {
   Sentences encoded;
   Counter seen;
   std::vector<Bag> bags;        // of each distinct word
@@ -80,12 +92,14 @@ Sentences Lexicon::encode(std::span<const Example> examples) const {
   for (const Example& example : examples) {
     const std::vector<Token> tokens = tokens_of(example, splitting);
     const std::vector<int> labels = tags.encode(tokens, example.spans);
+    const std::vector<TokenSpan> own = learned ? tags.decode(labels) : std::vector<TokenSpan>();
+    const auto marks = features.mark(std::ssize(tokens), values.find(tokens, own), encoded.ids);
     const bool tagged = example.tagged || !example.spans.empty();
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       const int identity = identities.emplace_back(seen.add(tokens[i].text));
       if (identity == std::ssize(bags))
         bags.push_back(features.encode(tokens[i].text, encoded.ids));
-      encoded.words.push_back({bags[identity], tagged ? labels[i] : kNone});
+      encoded.words.push_back({bags[identity], marks[i], tagged ? labels[i] : kNone});
     }
     encoded.end_sentence(example.intents.empty() ? kNone : intents.find(example.intents.front()));
   }

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "nlu/sentences.h"
+#include "slots/known_values.h"
 #include "slots/tag_set.h"
 
 namespace reel {
@@ -16,6 +17,7 @@ struct Lexicon {
   Features features;
   Vocabulary intents;
   TagSet tags;
+  KnownValues values;
 
   /// Throws if the examples have nothing to learn.
   static Lexicon learn(std::span<const Example> examples, const Architecture& architecture);
@@ -26,7 +28,8 @@ struct Lexicon {
   /// Appends a sentence without labels, and returns its tokens.
   std::vector<Token> encode(std::string_view text, Sentences& to) const;
   /// With their labels. Each distinct word is encoded once, and counted.
-  Sentences encode(std::span<const Example> examples) const;
+  /// `learned` says that these are the examples that the lexicon was learned from.
+  Sentences encode(std::span<const Example> examples, bool learned) const;
 };
 
 }  // namespace reel

@@ -3,6 +3,7 @@
 
 #include <reel/tensor/math.h>
 #include <reel/tensor/safetensors.h>
+#include <zlib.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -20,6 +21,7 @@ constexpr const char* kKind = "intents-and-slots";
 json describe(const Architecture& a) {
   return {{"splitting", a.splitting == Splitting::words ? "words" : "white_space"},
           {"subwords", a.subwords},
+          {"known_values", a.known_values},
           {"cell", encoder_names()[static_cast<std::size_t>(a.encoder)]},
           {"embedding", a.embedding},
           {"hidden", a.hidden},
@@ -31,6 +33,7 @@ Architecture architecture_from(const json& fields) {
   const Architecture a{
       .splitting = fields.at("splitting") == "words" ? Splitting::words : Splitting::white_space,
       .subwords = fields.at("subwords"),
+      .known_values = fields.at("known_values"),
       .encoder = encoder_named(fields.at("cell").get<std::string>()),
       .embedding = fields.at("embedding"),
       .hidden = fields.at("hidden"),
@@ -45,6 +48,21 @@ json field(const TensorFile& file, const std::string& name) {
   const auto found = file.metadata.find(name);
   if (found == file.metadata.end()) throw Error("its metadata has no {}", name);
   return json::parse(found->second);
+}
+
+/// CRC-32 of the other metadata's values and then of the weights as f32, each in order of name.
+std::string checksum_of(const TensorFile& file) {
+  uLong crc = 0;
+  const auto add = [&](const auto& values) {
+    if (values.empty()) return;  // zlib would start again
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(values.data()),
+                  values.size() * sizeof values[0]);
+  };
+  for (const auto& [name, text] : file.metadata) {
+    if (name != "checksum") add(text);
+  }
+  for (const auto& [name, tensor] : file.tensors) add(tensor.to_vector<float>());
+  return json(crc).dump();
 }
 
 void check_version(const TensorFile& file) {
@@ -74,7 +92,8 @@ std::shared_ptr<ModelParts> assemble(const TensorFile& file, const Device& devic
   using Names = std::vector<std::string>;
   Lexicon lexicon{
       a.splitting, Features(Vocabulary(field(file, "features").get<Names>()), a.subwords),
-      Vocabulary(field(file, "intents").get<Names>()), TagSet(field(file, "tags").get<Names>())};
+      Vocabulary(field(file, "intents").get<Names>()), TagSet(field(file, "tags").get<Names>()),
+      KnownValues(field(file, "values").get<KnownValues::Lists>())};
   check_size(file, a, lexicon);
   auto parts =
       std::make_shared<ModelParts>(device, Settings{.architecture = a}, std::move(lexicon));
@@ -90,6 +109,8 @@ std::shared_ptr<ModelParts> assemble(const TensorFile& file, const Device& devic
   }
   if (parameters.size() != file.tensors.size())
     throw Error("it has tensors that its architecture lacks");
+  if (field(file, "checksum").dump() != checksum_of(file))
+    throw Error("it is damaged: its checksum does not match");
   return parts;
 }
 
@@ -102,11 +123,13 @@ void Model::save(const std::filesystem::path& path) const {
                                {"architecture", describe(parts_->architecture).dump()},
                                {"features", json(lexicon.features.known().entries()).dump()},
                                {"intents", json(lexicon.intents.entries()).dump()},
-                               {"tags", json(lexicon.tags.names().entries()).dump()}}};
+                               {"tags", json(lexicon.tags.names().entries()).dump()},
+                               {"values", json(lexicon.values.lists()).dump()}}};
   Context context(parts_->context.device());
   for (const auto& [name, parameter] : parts_->network.parameters()) {
     file.tensors[name] = parameter.value().on(context);
   }
+  file.metadata["checksum"] = checksum_of(file);
   save_safetensors(path, file);
 }
 

@@ -9,7 +9,8 @@ constexpr Index kWindowRadius = 2;  // of an MLP's view of a word's neighbours
 
 Network::Network(Context& context, const Architecture& architecture, const Lexicon& lexicon,
                  const Regularisation& regularisation)
-    : embedding_(context, lexicon.features.known().size(), architecture.embedding),
+    : embedding_(context, lexicon.features.known().size(), architecture.embedding,
+                 {.deviation = regularisation.embedding_deviation}),
       dropout_(regularisation.dropout),
       slot_weight_(regularisation.slot_weight) {
   // Above a recurrent encoder a head is one linear layer. Without one, it has the hidden layers.

@@ -1,14 +1,15 @@
 #include "nlu/nlu_task.h"
 
+#include "nlu/decoder.h"
+
 namespace reel {
 
-NluTask::NluTask(std::shared_ptr<ModelParts> parts, std::span<const Example> examples,
-                 std::span<const Example> dev, const std::optional<Augmentation>& augmentation)
+NluTask::NluTask(std::shared_ptr<ModelParts> parts, const NluData& data,
+                 const std::optional<Augmentation>& augmentation)
     : parts_(std::move(parts)),
-      train_(parts_->lexicon.encode(examples)),
-      dev_(parts_->lexicon.encode(dev)),
-      dev_examples_(dev),
-      predictor_(Model(parts_)) {
+      train_(parts_->lexicon.encode(data.train, true)),
+      dev_(parts_->lexicon.encode(data.dev, data.dev_in_lexicon)),
+      dev_examples_(data.dev) {
   if (augmentation) augmenter_.emplace(parts_->lexicon, train_, *augmentation);
 }
 
@@ -37,23 +38,28 @@ StepResult NluTask::step(Tape& tape) {
 
 std::optional<Evaluation> NluTask::validate() {
   if (dev_examples_.empty()) return std::nullopt;
-  const Scores scores = predictor_.evaluate(dev_examples_);
-  Evaluation evaluation{.loss = dev_loss()};
+  auto& [architecture, lexicon, context, network] = *parts_;
+  Evaluation evaluation;
+  std::vector<Answer> answers;
+  for (const std::vector<int>& chosen : batches_in_order(dev_)) {
+    Tape tape(context, Mode::predict);
+    const Batch batch = batcher_.upload(context, dev_, chosen);
+    const Network::Outputs outputs = network(tape, batch.words);
+    const double share =
+        static_cast<double>(chosen.size()) / static_cast<double>(dev_examples_.size());
+    evaluation.loss += share * network.loss(outputs, batch).value().item();
+    const Decoder decoder(lexicon, network, outputs, batcher_.packing());
+    for (Index seq = 0; seq < std::ssize(chosen); ++seq) {
+      const std::string& text = dev_examples_[chosen[seq]].text;
+      answers.push_back(
+          answer_of(decoder.prediction(seq, text, tokenize(text, lexicon.splitting))));
+    }
+  }
+  const Scores scores = score(lexicon, dev_examples_, answers);
   if (scores.intent_accuracy)
     evaluation.scores.push_back({"intent_accuracy", *scores.intent_accuracy});
   if (scores.slot_f1) evaluation.scores.push_back({"slot_f1", *scores.slot_f1});
   return evaluation;
-}
-
-double NluTask::dev_loss() {
-  double total = 0;
-  for (const std::vector<int>& chosen : batches_in_order(dev_)) {
-    Tape tape(parts_->context, Mode::predict);
-    const Batch batch = batcher_.upload(parts_->context, dev_, chosen);
-    const Var loss = parts_->network.loss(parts_->network(tape, batch.words), batch);
-    total += loss.value().item() * static_cast<double>(chosen.size());
-  }
-  return total / static_cast<double>(dev_.sentences.size());
 }
 
 }  // namespace reel

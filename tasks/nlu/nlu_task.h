@@ -8,12 +8,18 @@
 
 namespace reel {
 
+struct NluData {
+  std::span<const Example> train;
+  std::span<const Example> dev;  ///< may be empty
+  bool dev_in_lexicon = false;   ///< the lexicon was learned from dev too, as it was held out later
+};
+
 /// Intents and slots, alone or together, as the trainer sees them.
 class NluTask final : public Task {
  public:
-  /// Keeps a reference to `dev`, which may be empty.
-  NluTask(std::shared_ptr<ModelParts> parts, std::span<const Example> examples,
-          std::span<const Example> dev, const std::optional<Augmentation>& augmentation);
+  /// Keeps a reference to the dev examples.
+  NluTask(std::shared_ptr<ModelParts> parts, const NluData& data,
+          const std::optional<Augmentation>& augmentation);
 
   Parameters parameters() const override { return parts_->network.parameters(); }
   std::vector<int> begin_epoch(DataRandom& random) override;
@@ -22,14 +28,11 @@ class NluTask final : public Task {
   std::optional<Evaluation> validate() override;
 
  private:
-  double dev_loss();
-
   std::shared_ptr<ModelParts> parts_;
   Sentences train_, dev_;
   std::span<const Example> dev_examples_;
   std::optional<Augmenter> augmenter_;
   const Sentences* epoch_ = &train_;
-  Predictor predictor_;
   Batcher batcher_;
   Batch batch_;
   std::array<Accuracy, 2> accuracies_;

@@ -1,50 +1,9 @@
 #include <algorithm>
 
-#include "intent/ranking.h"
+#include "nlu/decoder.h"
 #include "nlu/model_parts.h"
 
 namespace reel {
-namespace {
-
-/// A batch's results, on the host.
-struct Results {
-  std::vector<float> intents;  // [batch, intents] probabilities
-  std::vector<int> path;       // [rows] the best tags
-  std::vector<float> tags;     // [rows, tags] probabilities
-};
-
-Results run(const Network& network, Tape& tape, const Batch& batch) {
-  const Network::Outputs outputs = network(tape, batch.words);
-  Results results;
-  if (network.intent_head()) results.intents = softmax(outputs.intents.value()).to_vector<float>();
-  if (const auto& head = network.slot_head()) {
-    results.path = head->crf().decode(outputs.tags).data.to_vector<int>();
-    results.tags = head->crf().marginals(outputs.tags).data.to_vector<float>();
-  }
-  return results;
-}
-
-std::vector<Entity> entities_of(const TagSet& tags, std::span<const Token> tokens,
-                                const Results& results, const kernels::Packing& packing,
-                                Index seq) {
-  std::vector<int> path;
-  for (Index t = 0; t < std::ssize(tokens); ++t) path.push_back(results.path[packing.row(seq, t)]);
-  std::vector<Entity> entities;
-  for (TokenSpan& span : tags.decode(path)) {
-    float confidence = 1;
-    for (int t = span.first; t < span.last; ++t) {
-      confidence = std::min(confidence, results.tags[packing.row(seq, t) * tags.size() + path[t]]);
-    }
-    const Token& first = tokens[span.first];
-    const Token& last = tokens[span.last - 1];
-    entities.push_back({{first.start, last.end, std::move(span.label)},
-                        {first.text.begin(), last.text.end()},
-                        confidence});
-  }
-  return entities;
-}
-
-}  // namespace
 
 struct Predictor::Workspace {
   explicit Workspace(const Device& device) : context(device) {}
@@ -64,29 +23,20 @@ Prediction Predictor::predict(std::string_view text) {
 }
 
 std::vector<Prediction> Predictor::predict(std::span<const std::string_view> texts) {
-  const Lexicon& lexicon = model_.parts().lexicon;
+  const ModelParts& parts = model_.parts();
   auto& [context, batcher] = *workspace_;
   Sentences sentences;
   std::vector<std::vector<Token>> tokens;
-  for (const std::string_view text : texts) tokens.push_back(lexicon.encode(text, sentences));
+  for (const std::string_view text : texts) tokens.push_back(parts.lexicon.encode(text, sentences));
 
   std::vector<Prediction> predictions;
   for (const std::vector<int>& chosen : batches_in_order(sentences)) {
     Tape tape(context, Mode::predict);
-    const Results results =
-        run(model_.parts().network, tape, batcher.upload(context, sentences, chosen));
+    const Batch batch = batcher.upload(context, sentences, chosen);
+    const Decoder decoder(parts.lexicon, parts.network, parts.network(tape, batch.words),
+                          batcher.packing());
     for (Index seq = 0; seq < std::ssize(chosen); ++seq) {
-      Prediction& prediction =
-          predictions.emplace_back(Prediction{.text = std::string(texts[chosen[seq]])});
-      const std::vector<Token>& words = tokens[chosen[seq]];
-      if (const Index count = lexicon.intents.size(); count > 0 && words.empty()) {
-        prediction.ranking = {{std::string(kFallbackIntent), 1}};
-      } else if (count > 0) {
-        prediction.ranking =
-            rank_intents(lexicon.intents, std::span(results.intents).subspan(seq * count, count));
-      }
-      if (lexicon.has_slots())
-        prediction.entities = entities_of(lexicon.tags, words, results, batcher.packing(), seq);
+      predictions.push_back(decoder.prediction(seq, texts[chosen[seq]], tokens[chosen[seq]]));
     }
   }
   return predictions;
@@ -101,19 +51,10 @@ Scores Predictor::evaluate(std::span<const Example> examples) {
          examples.subspan(first, std::min(kAtOnce, examples.size() - first))) {
       texts.push_back(example.text);
     }
-    for (Prediction& prediction : predict(texts)) {
-      Answer& answer = answers.emplace_back();
-      if (!prediction.ranking.empty()) answer.intent = std::move(prediction.ranking.front().name);
-      for (Entity& entity : prediction.entities) answer.spans.push_back(std::move(entity.span));
-    }
+    for (Prediction& prediction : predict(texts))
+      answers.push_back(answer_of(std::move(prediction)));
   }
-  const Lexicon& lexicon = model_.parts().lexicon;
-  Scores scores = score(examples, answers, {lexicon.has_intents(), lexicon.has_slots()});
-  if (!scores.intent_accuracy && !scores.slot_f1) {
-    throw Error("there is nothing to score: the model predicts {}, and the data has none",
-                lexicon.has_intents() ? "intents" : "slots");
-  }
-  return scores;
+  return score(model_.parts().lexicon, examples, answers);
 }
 
 }  // namespace reel

@@ -11,6 +11,7 @@ namespace reel {
 
 struct Word {
   Bag bag;
+  Marks marks;
   int tag = kNone;
   int count = 0;  ///< how often training saw it; kept only where it is varied
 };

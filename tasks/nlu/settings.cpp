@@ -26,13 +26,18 @@ Settings default_preset() {
           .training = {
               .bucket = 1,
               .optimizer = {.learning_rate = 0.003, .weight_decay = kWeightDecay, .clip_norm = 5},
-              .schedule = {.decay = Schedule::Decay::linear, .decay_from = 1.0 / 3}}};
+              .schedule = {.decay = Schedule::Decay::linear, .decay_from = 1.0 / 3},
+              .averaging = 0.7}};
 }
 
 /// The textbook BiLSTM tagger, as a yardstick for speed.
 Settings plain_preset() {
-  return {.architecture = {.splitting = Splitting::white_space, .subwords = false, .crf = false},
-          .regularisation = {.dropout = 0.3,
+  return {.architecture = {.splitting = Splitting::white_space,
+                           .subwords = false,
+                           .known_values = false,
+                           .crf = false},
+          .regularisation = {.embedding_deviation = 0.1,
+                             .dropout = 0.3,
                              .recurrent_dropout = 0,
                              .label_smoothing = 0,
                              .slot_weight = 1},

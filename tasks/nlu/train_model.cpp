@@ -1,8 +1,6 @@
 // The decisions around a training run: what to hold out, and for how long to train.
 
 #include <algorithm>
-#include <map>
-#include <set>
 #include <tuple>
 
 #include "nlu/nlu_task.h"
@@ -10,47 +8,42 @@
 namespace reel {
 namespace {
 
-constexpr Index kUsualEpochs = 35;
+constexpr Index kUsualEpochs = 30;
 constexpr Index kLeastUpdates = 1'500;  // small data needs more epochs
 constexpr Index kMostUpdates = 30'000;  // and large data fewer
 constexpr Index kLeastEpochs = 4, kMostEpochs = 300;
 
-// Below this, a part large enough to judge by would cost more than it tells.
+// With fewer examples, a twentieth of them is too few to judge by.
 constexpr Index kLeastToHoldOut = 2'000;
 constexpr Index kMostHeldOut = 1'000;
 
-int planned_epochs(Index examples, Index batch) {
-  const Index steps = divide_up(examples, std::max(batch, Index{1}));
-  const Index epochs = std::clamp(kUsualEpochs, kLeastUpdates / steps, kMostUpdates / steps);
-  return static_cast<int>(std::clamp(epochs, kLeastEpochs, kMostEpochs));
+TrainOptions main_run(const Settings& settings, Index examples) {
+  TrainOptions options = settings.training;
+  const Index steps = divide_up(examples, std::max(options.batch, 1));
+  const Index enough = std::clamp(kUsualEpochs, kLeastUpdates / steps, kMostUpdates / steps);
+  options.epochs = settings.epochs.value_or(std::clamp(enough, kLeastEpochs, kMostEpochs));
+  options.patience = settings.epochs ? 0 : std::max(2, options.epochs / 3);
+  return options;
 }
 
-std::set<std::string> labels_of(const Example& example) {
-  std::set<std::string> labels(example.intents.begin(), example.intents.end());
-  for (const Span& span : example.spans) labels.insert("slot " + span.label);
-  return labels;
+/// A short run at a falling rate, which adds to what the main run learned without undoing it.
+TrainOptions closing_run(TrainOptions options) {
+  options.epochs = std::max(1, options.epochs / 4);
+  options.optimizer.learning_rate /= 2;
+  options.schedule = {.decay = Schedule::Decay::linear, .warm_until = 0.1};
+  return options;
 }
 
-/// Takes about one example in twenty, but none with a label that is rare.
-std::vector<Example> hold_out(std::vector<Example>& examples, std::uint64_t seed) {
-  constexpr int kRare = 20;
-  std::map<std::string, int> counts;
-  for (const Example& example : examples) {
-    for (const std::string& label : labels_of(example)) ++counts[label];
-  }
-  const auto is_rare = [&](const std::string& label) { return counts[label] < kRare; };
-  DataRandom random(seed);
-  std::ranges::shuffle(examples, random);
-  const Index wanted = std::min(std::ssize(examples) / 20, kMostHeldOut);
-  std::vector<Example> kept;
-  std::vector<Example> held;
-  for (Example& example : examples) {
-    const bool holds =
-        std::ssize(held) < wanted && std::ranges::none_of(labels_of(example), is_rare);
-    (holds ? held : kept).push_back(std::move(example));
-  }
-  examples = std::move(kept);
-  return held;
+/// Tells `listener` of a run as the continuation of one that has had `before` epochs.
+TrainListener continued(const TrainListener& listener, int before) {
+  const auto relay = [before](auto hear) {
+    return [=](auto news) {
+      news.epoch += before;
+      news.epochs += before;
+      if (hear) hear(news);
+    };
+  };
+  return {relay(listener.on_progress), relay(listener.on_epoch)};
 }
 
 void sort(std::vector<Example>& examples) {
@@ -69,23 +62,38 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
   settings.architecture.check();
   sort(examples);
   sort(dev);
-  const bool holds_out = !settings.epochs && dev.empty() && std::ssize(examples) >= kLeastToHoldOut;
-  if (holds_out) dev = hold_out(examples, settings.training.seed);
+  const auto parts = std::make_shared<ModelParts>(device, settings,
+                                                  Lexicon::learn(examples, settings.architecture));
+  Model model(parts);
+  const Index count = std::ssize(examples);
+  note(fmt::format("training on {}: {} examples, {} intents, {} slot types", device.name(), count,
+                   model.intents().size(), model.slot_types().size()));
 
-  auto parts = std::make_shared<ModelParts>(device, settings,
-                                            Lexicon::learn(examples, settings.architecture));
-  const Model model(parts);
-  note(fmt::format("training on {}: {} examples, {} intents, {} slot types", device.name(),
-                   examples.size(), model.intents().size(), model.slot_types().size()));
-  if (holds_out && !dev.empty())
-    note(fmt::format("{} more examples are held out, to judge when to stop", dev.size()));
+  const auto run = [&](const NluData& data, const TrainOptions& options,
+                       const TrainListener& hears) {
+    NluTask task(parts, data, settings.augmentation);
+    const EpochReport kept = train(parts->context, task, options, hears);
+    if (kept.dev) note(fmt::format("keeping epoch {}, the best on dev", kept.epoch));
+  };
+  const TrainOptions options = main_run(settings, count);
+  if (settings.epochs || !dev.empty() || count < kLeastToHoldOut) {
+    run({examples, dev}, options, listener);
+    return model;
+  }
 
-  TrainOptions options = settings.training;
-  options.epochs = settings.epochs.value_or(planned_epochs(std::ssize(examples), options.batch));
-  options.patience = settings.epochs ? 0 : std::max(2, options.epochs / 3);
-  NluTask task(parts, examples, dev, settings.augmentation);
-  const EpochReport kept = train(parts->context, task, options, listener);
-  if (kept.dev) note(fmt::format("keeping epoch {}, the best on dev", kept.epoch));
+  std::ranges::shuffle(examples, DataRandom(options.seed));
+  const Index held = std::min(count / 20, kMostHeldOut);
+  note(fmt::format("holding out {} of them as dev, to judge when to stop", held));
+  int epochs_run = 0;
+  TrainListener counting = listener;
+  counting.on_epoch = [&](const EpochReport& report) {
+    epochs_run = report.epoch;
+    if (listener.on_epoch) listener.on_epoch(report);
+  };
+  run({std::span(examples).subspan(held), std::span(examples).first(held), true}, options,
+      counting);
+  note("finishing on all the examples, so that none is lost");
+  run({examples}, closing_run(options), continued(listener, epochs_run));
   return model;
 }
 

@@ -7,6 +7,7 @@
 #include "train/batches.h"
 #include "train/best_weights.h"
 #include "train/tally.h"
+#include "train/weight_average.h"
 
 namespace reel {
 namespace {
@@ -32,12 +33,35 @@ class Trainer {
         optimizer_(options.rule, task.parameters(), options.optimizer),
         tally_(context) {}
 
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
+  ~Trainer() { context_.backend().forget_replays(); }
+
   EpochReport run() {
     BestWeights best(task_.parameters());
+    try {
+      const EpochReport kept = run_epochs(best);
+      best.restore();
+      // No loss has been measured since the last update.
+      for (const auto& [name, parameter] : task_.parameters()) {
+        if (!std::isfinite(sum(parameter.value()).item())) diverged("the weights overflowed");
+      }
+      return kept;
+    } catch (...) {
+      best.restore();
+      throw;
+    }
+  }
+
+ private:
+  EpochReport run_epochs(BestWeights& best) {
+    WeightAverage average(task_.parameters(), options_.averaging);
     EpochReport kept{};
     int fruitless_epochs = 0;
     for (int epoch = 1; epoch <= options_.epochs; ++epoch) {
+      average.undo();
       EpochReport report = run_epoch(epoch);
+      average.apply();
       report.dev = task_.validate();
       report.best = report.dev && best.offer(*report.dev);
       if (listener_.on_epoch) listener_.on_epoch(report);
@@ -49,15 +73,9 @@ class Trainer {
         if (++fruitless_epochs == options_.patience) break;
       }
     }
-    best.restore();
-    // No loss has been measured since the last update.
-    for (const auto& [name, parameter] : task_.parameters()) {
-      if (!std::isfinite(sum(parameter.value()).item())) diverged("the weights overflowed");
-    }
     return kept;
   }
 
- private:
   EpochReport run_epoch(int epoch) {
     const Clock::time_point start = Clock::now();
     std::seed_seq seeds{options_.seed >> 32, options_.seed, static_cast<std::uint64_t>(epoch)};

@@ -93,6 +93,8 @@ TEST(Layers, LossesStayFiniteAtTheExtremes) {
     EXPECT_TRUE(holds(cross_entropy(scores, ints_of(context, {kNone})).value(), {}, {0}));
     const Tensor targets = ints_of(context, {1, 1}).unsqueeze(0);
     EXPECT_TRUE(holds(binary_cross_entropy(scores, targets).value(), {}, {250}));
+    const Tensor half_known = ints_of(context, {1, kNone}).unsqueeze(0);
+    EXPECT_TRUE(holds(binary_cross_entropy(scores, half_known).value(), {}, {500}));
   });
 }
 

@@ -103,7 +103,9 @@ void replay_recurrent(const std::string& name, Cell cell, int layers, int direct
     for (const Form form : {Form::fused, Form::stepwise}) {
       r.expect([&](Tape& tape) {
         const State initial{tape.use(h), has_memory(cell) ? tape.use(c) : Var()};
-        const auto [y, state, steps] = layer.in_form(form).run(sequences_of(tape.use(x)), initial);
+        const auto result = layer.in_form(form).run(sequences_of(tape.use(x)), initial);
+        const Sequence& y = result.output;
+        const State& state = result.state;
         const Var y_and_h = concat({flat(slice(y.padded(), 0, 0, 4)), flat(state.h)}, 0);
         return has_memory(cell) ? concat({y_and_h, flat(state.c)}, 0) : y_and_h;
       });

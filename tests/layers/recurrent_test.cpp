@@ -37,8 +37,10 @@ MakeProblem problem_for(Cell cell, const Setting& setting, Form form = Form::fus
                        if (has_memory(cell)) initial.c = select(tape.use(h_and_c), 2, 1);
                      }
                      const Layout layout(tape.context(), setting.lengths);
-                     const auto [y, state, steps] =
+                     const RecurrentResult result =
                          layer.run(Sequence::from_padded(tape.use(x), layout), initial);
+                     const Sequence& y = result.output;
+                     const State& state = result.state;
                      const Var c = has_memory(cell) ? state.c : state.h;
                      return concat({flat(slice(y.padded(), 0, 0, longest)), flat(state.h), flat(c)},
                                    0);
@@ -183,11 +185,25 @@ TEST(Recurrent, AnLstmOfZerosHalvesItsCell) {
       EXPECT_TRUE(holds(result.state.c.value(), {1, 3, 1}, {0.5, 0.25, 0.125}));
       EXPECT_TRUE(holds(initial.c.grad(), {1, 3, 1}, {0.5, 0.25, 0.125}));
       if (form == Form::fused) continue;
-      const Var forget = result.steps[0].gates[1];
+      const Var forget = result.step(0).gates[1];
       EXPECT_TRUE(holds(forget.value(), {3, 1}, {0.5, 0.5, 0.5}));
       EXPECT_TRUE(holds(forget.grad(), {3, 1}, {1, 0.5, 0.25}));
     }
   });
+}
+
+TEST(Recurrent, StepsAreCheckedAndEndWithTheirTape) {
+  Context context(Device::reference());
+  const Lstm lstm(context, {.input = 1, .hidden = 1, .form = Form::stepwise});
+  std::optional<RecurrentResult> result;
+  {
+    Tape tape(context);
+    result = lstm.run(constant(tape, {{9, 9}}));
+    EXPECT_STREQ(result->step(1).gates[2].op(), "tanh");
+    EXPECT_THROW(result->step(2), Error);
+    EXPECT_THROW(result->step(0, 1), Error);
+  }
+  EXPECT_THROW(result->step(0), Error);
 }
 
 TEST(Recurrent, TheBackwardDirectionStartsAtEachSequencesOwnEnd) {

@@ -1,5 +1,5 @@
 #include <gmock/gmock.h>
-#include <reel/tasks/nlu/json.h>
+#include <reel/tasks/json.h>
 #include <reel/tensor/safetensors.h>
 
 #include <limits>
@@ -38,7 +38,7 @@ class TrainedModel : public testing::Test {
     return "it loaded";
   }
 
-  Model model = train_model(Device::cpu(), sample("train"), {}, small(8));
+  Model model = train_model(Device::cpu(), sample("train"), {}, small(20));
   std::vector<Example> test = sample("test");
   TempDir dir;
 };
@@ -85,7 +85,9 @@ TEST_F(TrainedModel, CountsOffsetsInTheTextAsGiven) {
   EXPECT_EQ(decomposed.entities[0].span, (Span{14, 21, "city"}));
   EXPECT_EQ(decomposed.entities[0].value, "Zu\u0308rich");
 
-  EXPECT_EQ(predictor.predict("  ").ranking[0].name, "nlu_fallback");
+  const Prediction blank = predictor.predict("  ");
+  ASSERT_EQ(blank.ranking.size(), 1 + 8);
+  EXPECT_EQ(blank.ranking[0].name, "nlu_fallback");
   EXPECT_THAT([&] { predictor.predict(std::string(20'001, '?')); },
               ThrowsMessage<Error>(HasSubstr("20001 tokens")));
 }
@@ -95,6 +97,10 @@ TEST_F(TrainedModel, RefusesAFileThatIsNotWhatItClaims) {
     text.replace(text.find(from), from.size(), to);
   };
   EXPECT_EQ(error_after([](TensorFile&) {}), "it loaded");
+  EXPECT_THAT(error_after([](TensorFile& f) { f.tensors["intents.0.bias"].select(0, 3).fill(1); }),
+              HasSubstr("checksum"));
+  EXPECT_THAT(error_after([&](TensorFile& f) { replace(f.metadata["intents"], "taxi", "taxo"); }),
+              HasSubstr("checksum"));
   EXPECT_THAT(error_after([](TensorFile& f) { f.metadata.clear(); }),
               HasSubstr("not a reel model"));
   EXPECT_THAT(error_after([](TensorFile& f) { f.metadata["reel_format"] = "2"; }),

@@ -56,8 +56,8 @@ TEST(Training, TheWholeNetworkPassesTheGradientCheck) {
       settings.architecture.embedding = settings.architecture.hidden = 3;
       ModelParts parts(Device::reference(), settings,
                        Lexicon::learn(examples, settings.architecture));
-      const Batch batch =
-          Batcher().upload(parts.context, parts.lexicon.encode(examples), std::vector{0, 1, 2});
+      const Batch batch = Batcher().upload(parts.context, parts.lexicon.encode(examples, true),
+                                           std::vector{0, 1, 2});
       const GradientCheck check = check_gradients(
           parts.context, parts.network.parameters(),
           [&](Tape& tape) { return parts.network.loss(parts.network(tape, batch.words), batch); });
@@ -151,24 +151,26 @@ TEST(Training, AWarmStepAllocatesNothing) {
   }
 }
 
-TEST(Training, HoldsOutOnlyFromLargeDataAndNeverARareLabel) {
+TEST(Training, HoldsOutOnlyFromLargeDataAndThenLearnsWhatItHeld) {
   const auto notes_for = [](int count, std::optional<int> epochs) {
-    std::vector<Example> examples;
-    for (int i = 0; i < count; ++i) {
-      examples.push_back(
-          {fmt::format("{}", i % 7), {i < 100 ? fmt::format("rare{}", i) : "common"}});
-    }
-    Settings settings = small(1);
-    settings.architecture = {.encoder = Encoder::mlp, .embedding = 2, .hidden = 2};
+    // Each example has a word of its own, so only training on it can teach its intent.
+    std::vector<Example> examples(count);
+    for (int i = 0; i < count; ++i)
+      examples[i] = {fmt::format("w{}", i), {i % 2 == 0 ? "even" : "odd"}};
+    Settings settings = small(1, "plain");
+    settings.architecture.encoder = Encoder::mlp;
     settings.epochs = epochs;
     std::vector<std::string> notes;
+    int last_epoch = 0;
     ModelListener listener;
     listener.on_note = [&](const std::string& note) { notes.push_back(note); };
-    EXPECT_EQ(train_model(Device::cpu(), examples, {}, settings, listener).intents().size(), 101);
+    listener.on_epoch = [&](const EpochReport& report) { EXPECT_EQ(report.epoch, ++last_epoch); };
+    Predictor predictor(train_model(Device::cpu(), examples, {}, settings, listener));
+    EXPECT_GT(*predictor.evaluate(examples).intent_accuracy, 0.995);
     return notes;
   };
-  EXPECT_THAT(notes_for(2000, {}), Contains(HasSubstr("100 more examples are held out")));
-  EXPECT_THAT(notes_for(2000, 1), ElementsAre(HasSubstr("2000 examples")));
+  EXPECT_THAT(notes_for(2000, {}), Contains(HasSubstr("holding out 100")));
+  EXPECT_THAT(notes_for(2000, 8), ElementsAre(HasSubstr("2000 examples")));
   EXPECT_THAT(notes_for(1999, {}), ElementsAre(HasSubstr("1999 examples")));
 }
 
@@ -177,7 +179,7 @@ TEST(Augmenter, SwapsWholeValuesWithinAnIntentAndKeepsTagsLegal) {
                                          {"to Oslo now", {"go"}, {{3, 7, "city"}}, true},
                                          {"in a b c", {"weather"}, {{3, 8, "city"}}, true}};
   const Lexicon lexicon = Lexicon::learn(examples, {});
-  const Sentences originals = lexicon.encode(examples);
+  const Sentences originals = lexicon.encode(examples, true);
   Augmenter augmenter(lexicon, originals, {.swap_value = 1, .final_mark = 0});
   DataRandom random(1);
   std::array<std::set<std::string>, 3> seen;
@@ -195,7 +197,7 @@ TEST(Augmenter, SwapsWholeValuesWithinAnIntentAndKeepsTagsLegal) {
 }
 
 TEST(Features, ComeInTheOrderThatHidingReliesOn) {
-  const Features features = Features::learn(Vocabulary({"Oslo", "xyz"}), std::vector{2, 1}, true);
+  const Features features = Features::learn(Vocabulary({"Oslo", "xyz"}), std::vector{10, 9}, true);
   const auto names = [&](std::string_view word, int Bag::* begin, int Bag::* end) {
     std::vector<int> ids = {0};
     const Bag bag = features.encode(word, ids);
@@ -210,6 +212,23 @@ TEST(Features, ComeInTheOrderThatHidingReliesOn) {
   EXPECT_THAT(names("Oslo", &Bag::capitals, &Bag::end), ElementsAre("cT"));
   EXPECT_THAT(names("xyz", &Bag::begin, &Bag::end), ElementsAre("wxyz", "sa"));
   EXPECT_THAT(names("silo", &Bag::begin, &Bag::end), ElementsAre("glo>", "sa"));
+}
+
+TEST(KnownValues, AreFoundInAnyCaseButNotThroughTheirOwnExample) {
+  const auto tokens = [](std::string_view text) { return tokenize(text, Splitting::words); };
+  KnownValues values;
+  values.add(tokens("New York"), "city");
+  values.add(tokens("York"), "city");
+  values.add(tokens("york"), "city");
+  values.add(tokens("York"), "name");
+  const TokenSpan new_york{1, 3, "city"};
+  const TokenSpan york{2, 3, "city"};
+  const TokenSpan name{2, 3, "name"};
+  EXPECT_THAT(KnownValues(values.lists()).find(tokens("to NEW york new")),
+              ElementsAre(new_york, york, name));
+  EXPECT_THAT(values.find(tokens("to New York"), std::vector{new_york}), ElementsAre(york, name));
+  EXPECT_THAT(values.find(tokens("to old York"), std::vector{york}), ElementsAre(york, name));
+  EXPECT_THAT(values.find(tokens("to old York"), std::vector{name}), ElementsAre(york));
 }
 
 TEST(RealData, ThePlainModelTagsSnips) {

@@ -121,6 +121,22 @@ TEST_F(Trainer, RunsEveryEpochWithoutPatience) {
   EXPECT_EQ(task.weights.size(), 4);
 }
 
+TEST_F(Trainer, JudgesAndKeepsTheAverageButTrainsOnFromTheWeights) {
+  options.averaging = 0.5;
+  options.epochs = 3;
+  train(context, task, options);
+  // Without averaging, the weight would be 0.6, 1.08 and 1.464.
+  EXPECT_NEAR(task.weights[1], (0.3 + 1.08) / 1.5, 1e-12);
+  EXPECT_NEAR(task.weight.value().item(), (0.15 + 0.54 + 1.464) / 1.75, 1e-12);
+}
+
+TEST_F(Trainer, LeavesTheBestWeightsWhenItDiverges) {
+  task.dev_scores = {0.5, 0.4};
+  options.optimizer.learning_rate = 10;
+  EXPECT_THROW(train(context, task, options), Error);
+  EXPECT_EQ(task.weight.value().item(), 60);
+}
+
 TEST_F(Trainer, NamesTheStepAndTheOptionWhenItDiverges) {
   options.optimizer.learning_rate = 10;
   EXPECT_THAT([&] { train(context, task, options); },

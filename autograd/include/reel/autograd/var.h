@@ -17,6 +17,8 @@ class Var {
 
   bool defined() const { return node_ != nullptr; }
   Tape& tape() const;
+  /// The name of the op that made it.
+  const char* op() const;
   const Tensor& value() const;
   const Shape& shape() const { return value().shape(); }
   Index size(int axis) const { return value().size(axis); }
@@ -50,6 +52,7 @@ class Var {
   Var(Node* node, Context* context, std::uint64_t scope)
       : node_(node), context_(context), scope_(scope) {}
   Node& node() const;
+  const Tensor& owned_grad() const;
 
   Node* node_ = nullptr;
   Context* context_ = nullptr;

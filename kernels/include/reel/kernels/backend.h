@@ -9,7 +9,8 @@
 namespace reel::kernels {
 
 /// One thread's queue of work on a device. Calls run in order but may return before they finish;
-/// only `download` and `synchronize` wait. arguments.h says what each kernel computes.
+/// only `download` and `synchronize` wait, and the error for a bad index or label may come from the
+/// next of those. arguments.h says what each kernel computes.
 class Backend {
  public:
   Backend() = default;
@@ -26,7 +27,10 @@ class Backend {
 
   /// Runs `step`, or repeats the kernel calls that it made when last given this key. A step
   /// therefore makes the same calls whenever its key is the same, and no uploads or downloads.
+  /// A key's first step is always run, so that arenas have grown before any is recorded.
   virtual void replay(std::uint64_t key, FunctionRef<> step) = 0;
+  /// A recorded step holds addresses. Call this before the memory that it used is freed.
+  virtual void forget_replays() = 0;
 
   virtual void increment(int* counter) = 0;
   virtual void copy(const CopyArgs& args) = 0;

@@ -24,6 +24,16 @@ constexpr std::string_view name_of(DType type) {
   return kNames[static_cast<std::size_t>(type)];
 }
 
+/// Calls `run` with a value of the C++ type that `type` stands for.
+template <class F>
+void with_type(DType type, const F& run) {
+  switch (type) {
+    case DType::f32: return run(float{});
+    case DType::f64: return run(double{});
+    case DType::i32: return run(int{});
+  }
+}
+
 /// A device's floating-point element. Never defined, so only a backend can read or step over one.
 struct Real;
 

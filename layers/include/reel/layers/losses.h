@@ -16,7 +16,7 @@ struct CrossEntropyOptions {
 Var cross_entropy(Var scores, const Tensor& labels, const CrossEntropyOptions& options = {});
 
 /// Sigmoid and its negative log-likelihood. Each score has a target from 0 to 1, in a tensor of the
-/// same shape; scores [..., 1] also take targets [...].
+/// same shape; scores [..., 1] also take targets [...]. A target of kNone is left out, as above.
 Var binary_cross_entropy(Var scores, const Tensor& targets, Reduction reduction = Reduction::mean);
 
 /// How many of the labels are not kNone.

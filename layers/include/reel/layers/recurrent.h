@@ -36,11 +36,21 @@ struct CarriedState {
   State on(Tape& tape) const;
 };
 
-struct RecurrentResult {
+class RecurrentResult {
+ public:
+  RecurrentResult(Sequence y, const State& final, std::span<const Step> steps)
+      : output(std::move(y)), state(final), steps_(steps) {}
+
+  /// In the stepwise form, all that step t computed. `pass` is layer * directions + direction, and
+  /// the backward direction counts t from each sequence's end. The rows of a sequence that has no
+  /// step t mean nothing: they were computed from zeros, and dropped.
+  Step step(Index t, Index pass = 0) const;
+
   Sequence output;  ///< [rows, directions * hidden] the last layer's h; forward half first
   State state;      ///< [layers * directions, batch, hidden] after each sequence's own last step
-  /// [layers * directions, steps] in the stepwise form, in the order that each direction ran them.
-  std::span<const Step> steps;
+
+ private:
+  std::span<const Step> steps_;  // [passes, steps] in the tape's memory
 };
 
 /// Stacked recurrent layers over a ragged batch, in one direction or both.

@@ -90,6 +90,9 @@ struct RaggedBags {
 
   static RaggedBags from(Context& context,
                          const std::vector<std::vector<std::vector<int>>>& sequences);
+  /// From arrays that are in the layout's order already. It pads both to the device's capacities.
+  static RaggedBags upload(Context& context, const Layout& layout, std::vector<int>& ids,
+                           std::vector<int>& starts);
 };
 
 }  // namespace reel

@@ -22,6 +22,7 @@ class ForwardingBackend : public Backend {
   }
   void synchronize() override { to_->synchronize(); }
   void replay(std::uint64_t key, FunctionRef<> step) override { to_->replay(key, step); }
+  void forget_replays() override { to_->forget_replays(); }
   void increment(int* counter) override { to_->increment(counter); }
   void copy(const CopyArgs& args) override { to_->copy(args); }
   void map(const MapArgs& args) override { to_->map(args); }

@@ -1,20 +1,12 @@
 #pragma once
 
 #include <reel/tasks/data/example.h>
+#include <reel/tasks/intent/ranking.h>
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace reel {
-
-/// The intent of text in which a model finds nothing to read.
-inline constexpr std::string_view kFallbackIntent = "nlu_fallback";
-
-struct RankedIntent {
-  std::string name;
-  double confidence = 0;
-};
 
 struct Entity {
   Span span;
@@ -24,7 +16,7 @@ struct Entity {
 
 struct Prediction {
   std::string text;
-  std::vector<RankedIntent> ranking;  ///< the best ten, best first; empty without intents
+  std::vector<RankedIntent> ranking;  ///< best first; empty for a model without intents
   std::vector<Entity> entities;
 };
 

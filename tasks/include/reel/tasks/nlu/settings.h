@@ -17,7 +17,8 @@ enum class Encoder { mlp, rnn, lstm };
 /// What a model is made of. It is stored with the model.
 struct Architecture {
   Splitting splitting = Splitting::words;
-  bool subwords = true;  ///< a word is also its character n-grams, its shape and its capitals
+  bool subwords = true;      ///< a word is also its character n-grams, its shape and its capitals
+  bool known_values = true;  ///< a word is marked where it is part of a value that training saw
   Encoder encoder = Encoder::lstm;
   int embedding = 128;
   int hidden = 128;
@@ -30,7 +31,10 @@ struct Architecture {
 
 /// What training does to the network, to keep it from learning the examples by heart.
 struct Regularisation {
-  double dropout = 0.3;
+  /// Of the initial word vectors. Large ones keep a rare word from being shaped by its few
+  /// examples.
+  double embedding_deviation = 0.5;
+  double dropout = 0.35;
   double recurrent_dropout = 0.2;
   double label_smoothing = 0.05;  ///< of intents
   int bptt = 0;                   ///< see RecurrentOptions
@@ -39,11 +43,12 @@ struct Regularisation {
 
 /// How each epoch's examples are varied. All are probabilities.
 struct Augmentation {
-  double swap_value = 0.3;  ///< a slot's value is replaced by another of its type and intent
+  double swap_value = 0.4;  ///< a slot's value is replaced by another of its type and intent
   /// A word is made to look unknown with probability hide_word + hide_rare_word / its count.
-  double hide_word = 0.1;
-  double hide_rare_word = 0.6;
+  double hide_word = 0.06;
+  double hide_rare_word = 0.4;
   double hide_spelling = 0.3;  ///< a hidden word loses its n-grams too
+  double hide_value = 0.05;    ///< a word or a slot's value loses its marks as a known value
   double lower_case = 0.3;     ///< a sentence loses its capitals
   /// A sentence gains a final ".", "?" or "!", if the data has next to none of its own.
   double final_mark = 0.1;

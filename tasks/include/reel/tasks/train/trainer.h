@@ -19,6 +19,9 @@ struct TrainOptions {
   Optimizer::Rule rule = Optimizer::Rule::adam;
   OptimizerOptions optimizer;
   Schedule schedule;
+  /// What is judged and kept is an average of the weights at the epochs' ends, in which each counts
+  /// this many times as much as the next. 0 keeps each epoch's own weights.
+  double averaging = 0;
   std::uint64_t seed = 1;
 };
 
@@ -44,7 +47,8 @@ struct TrainListener {
 };
 
 /// Trains the task's parameters, and returns the report of the epoch whose weights they are left
-/// with: the best on dev, or else the last. Throws if training diverges.
+/// with: the best on dev, or else the last. Throws if training diverges, and the best weights on
+/// dev so far are put back then too.
 EpochReport train(Context& context, Task& task, const TrainOptions& options,
                   const TrainListener& listener = {});
 

@@ -13,6 +13,8 @@ struct DeviceChoice {
   int threads = 0;                 ///< 0 for every core that the process may use
 };
 
+bool is_device_name(std::string_view name);
+
 /// Throws, naming what is missing, if this build or machine cannot give it.
 Device choose_device(const DeviceChoice& choice);
 

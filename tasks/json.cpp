@@ -1,4 +1,4 @@
-#include <reel/tasks/nlu/json.h>
+#include <reel/tasks/json.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <reel/tasks/data/tags.h>
+#include <reel/tasks/text/vocabulary.h>
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace reel {
+
+/// The slot values that training saw. That "young at heart" has been a playlist, or that "tenino"
+/// has never been a country, is hard for a small network to remember and easy to look up.
+class KnownValues {
+ public:
+  /// Each type's values, as folded tokens joined by spaces.
+  using Lists = std::map<std::string, std::vector<std::string>>;
+
+  KnownValues() = default;
+  explicit KnownValues(const Lists& lists);
+
+  void add(std::span<const Token> value, const std::string& type);
+
+  /// Every run of tokens that is a known value, once for each of its types.
+  /// A training example gives its `own` values, which then count only if they occur elsewhere too:
+  /// the network must learn what to do with a value that is new.
+  std::vector<TokenSpan> find(std::span<const Token> tokens,
+                              std::span<const TokenSpan> own = {}) const;
+
+  Lists lists() const;
+
+ private:
+  void add(std::string_view value, const std::string& type);
+
+  Vocabulary beginnings_;                           // every value, and every start of one
+  std::vector<std::map<std::string, int>> counts_;  // for each of those: how often as each type
+};
+
+}  // namespace reel
