@@ -100,6 +100,7 @@ Tensor read_tensor(Context& context, std::istream& in, const Shape& shape) {
 
 TensorFile read_file(Context& context, const std::filesystem::path& path) {
   std::error_code error;
+  if (std::filesystem::is_other(path, error)) throw Error("it is a pipe or a device, not a file");
   const std::uint64_t file_bytes = std::filesystem::file_size(path, error);
   if (error) throw Error("{}", error.message());
   if (file_bytes == 0) throw Error("it is empty");

@@ -17,10 +17,12 @@ std::vector<std::string> LineReader::next_lines() {
     const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
     if (count < 0)
       throw Error("cannot read standard input: {}", std::generic_category().message(errno));
-    for (const char c : std::string_view(buffer.data(), count)) {
-      const bool ends_crlf = std::exchange(after_return_, c == '\r') && c == '\n';
-      if (ends_crlf) continue;
-      if (c == '\n' || c == '\r') {
+    const std::string_view bytes(buffer.data(), count);
+    has_line_feeds_ = has_line_feeds_ || bytes.find('\n') != std::string_view::npos;
+    for (const char c : bytes) {
+      const bool ends_line = c == '\n' || (c == '\r' && !has_line_feeds_);
+      if (std::exchange(ended_by_return_, ends_line && c == '\r') && c == '\n') continue;
+      if (ends_line) {
         end_line(lines);
       } else if (line_.size() <= kMaxLineBytes) {
         line_ += c;
@@ -38,6 +40,7 @@ void LineReader::end_line(std::vector<std::string>& lines) {
       line_.size() <= kMaxLineBytes) {
     line_.erase(0, kByteOrderMark.size());
   }
+  if (line_.ends_with('\r') && line_.size() <= kMaxLineBytes) line_.pop_back();
   lines.push_back(std::exchange(line_, {}));
 }
 

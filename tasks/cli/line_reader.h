@@ -5,8 +5,9 @@
 
 namespace reel::cli {
 
-/// Reads standard input as lines, ended by LF, CRLF or CR. It never waits while it holds a whole
-/// line, so a person or a program can send one and wait for its answer.
+/// Reads standard input as lines, ended by LF or CRLF, or by CR in input that has shown no LF. It
+/// never waits while it holds a whole line, so a person or a program can send one and wait for its
+/// answer.
 class LineReader {
  public:
   /// A longer line is cut to one byte more than this, so that it takes no more memory.
@@ -20,7 +21,8 @@ class LineReader {
 
   std::string line_;
   bool first_line_ = true;
-  bool after_return_ = false;
+  bool has_line_feeds_ = false;
+  bool ended_by_return_ = false;
   bool ended_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "cli/progress_view.h"
 
 namespace reel::cli {
@@ -16,7 +17,6 @@ namespace fs = std::filesystem;
 Settings settings_of(const TrainCommand& command) {
   Settings settings = Settings::preset(command.preset);
   if (command.cell) settings.architecture.encoder = encoder_named(*command.cell);
-  if (command.optimizer) settings.use_optimizer(*command.optimizer);
   const auto set = [](auto& setting, const auto& given) { setting = given.value_or(setting); };
   set(settings.architecture.hidden, command.hidden);
   set(settings.architecture.layers, command.layers);
@@ -24,16 +24,33 @@ Settings settings_of(const TrainCommand& command) {
   set(settings.regularisation.recurrent_dropout, command.recurrent_dropout);
   set(settings.regularisation.bptt, command.bptt);
   set(settings.training.batch, command.batch);
+  if (command.optimizer) settings.use_optimizer(*command.optimizer);
   set(settings.training.optimizer.learning_rate, command.learning_rate);
   set(settings.training.seed, command.seed);
   settings.epochs = command.epochs;
+  if (settings.architecture.encoder == Encoder::mlp &&
+      (command.bptt || command.recurrent_dropout)) {
+    say("reel: an MLP has no recurrence, so --bptt and --recurrent-dropout do nothing");
+  }
   return settings;
 }
 
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code missing;
   return fs::equivalent(a, b, missing) ||
-         fs::weakly_canonical(fs::absolute(a)) == fs::weakly_canonical(fs::absolute(b));
+         fs::absolute(a).lexically_normal() == fs::absolute(b).lexically_normal();
+}
+
+/// `-o *.conll`, with the model's name forgotten, must not cost the user their first file.
+void refuse_to_replace_data(const fs::path& output, const std::string& encoding) {
+  std::error_code missing;
+  if (!fs::is_regular_file(output, missing)) return;
+  try {
+    read_examples({&output, 1}, {.encoding = encoding});
+  } catch (const Error&) {
+    return;
+  }
+  throw Error("cannot write {}: it holds examples, which would be lost", output.string());
 }
 
 /// Reads the examples, and refuses if one of the command's outputs is a file that they came from.
@@ -60,6 +77,9 @@ int run(const TrainCommand& command) {
   }
   std::vector<Example> examples = read_inputs(command.data, command);
   std::vector<Example> dev = read_inputs(command.dev, command);
+
+  refuse_to_replace_data(command.output, command.reading.encoding);
+  refuse_to_replace_data(command.log, command.reading.encoding);
 
   std::ofstream log;
   const auto check_log = [&] {

@@ -18,10 +18,11 @@ inline bool is_chunk_tag(std::string_view tag) {
   return tag == kOutside || (has_chunk_prefix(tag) && tag.size() > 2);
 }
 
-/// Also takes slips such as `b-city` and `B_city`, which are errors rather than plain tags.
+/// Also takes slips such as `b-city`, `B_city` and `city-B`, which are errors rather than plain
+/// tags.
 inline bool resembles_chunk_prefix(std::string_view tag) {
   return has_chunk_prefix(tag) || tag.starts_with("b-") || tag.starts_with("i-") ||
-         tag.starts_with("B_") || tag.starts_with("I_");
+         tag.starts_with("B_") || tag.starts_with("I_") || tag.ends_with("-B");
 }
 
 }  // namespace reel

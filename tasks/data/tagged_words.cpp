@@ -22,7 +22,11 @@ TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags) {
     }
   }
   const auto is_prefixed = [](const Tag& tag) { return resembles_chunk_prefix(tag.text); };
-  if (std::none_of(tags.begin(), tags.end(), is_prefixed)) return TagScheme::plain;
+  const auto is_bare = [](const Tag& tag) {
+    return tag.text == "B" || tag.text == "I" || tag.text == kOutside;
+  };
+  if (std::ranges::none_of(tags, is_prefixed) && !std::ranges::all_of(tags, is_bare))
+    return TagScheme::plain;
   for (const Tag& tag : tags) {
     if (!is_chunk_tag(tag.text) || split_words(tag.text).size() > 1) {
       throw Error("{}: bad tag {}: expected O, or a prefix and a label as in B-city and I-city",

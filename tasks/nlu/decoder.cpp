@@ -20,8 +20,11 @@ Prediction Decoder::prediction(Index seq, std::string_view text,
   if (const Index count = lexicon_.intents.size(); count > 0) {
     result.ranking =
         rank_intents(lexicon_.intents, std::span(intents_).subspan(seq * count, count));
-    if (tokens.empty())
+    if (tokens.empty()) {
+      std::erase_if(result.ranking,
+                    [](const RankedIntent& own) { return own.name == kFallbackIntent; });
       result.ranking.insert(result.ranking.begin(), {std::string(kFallbackIntent), 1});
+    }
   }
   if (lexicon_.has_slots()) result.entities = entities(seq, tokens);
   return result;

@@ -74,7 +74,9 @@ void Settings::use_optimizer(std::string_view name) {
   }
   if (name == "sgd") {
     training.rule = Optimizer::Rule::sgd;
-    training.optimizer.learning_rate = 0.1;
+    // Unlike the others it does not adapt to the gradients' size, and small batches are noisy.
+    training.optimizer.learning_rate = 0.1 * std::min(1.0, training.batch / 32.0);
+    training.optimizer.clip_norm = 5;
   }
 }
 

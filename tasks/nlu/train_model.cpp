@@ -1,6 +1,7 @@
 // The decisions around a training run: what to hold out, and for how long to train.
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "nlu/nlu_task.h"
@@ -46,6 +47,35 @@ TrainListener continued(const TrainListener& listener, int before) {
   return {relay(listener.on_progress), relay(listener.on_epoch)};
 }
 
+/// Dev data that the model cannot get right would make the first epoch look the best.
+void check_dev(const Model& model, std::span<const Example> dev) {
+  const auto check = [&](std::string_view kind, const std::set<std::string>& labels,
+                         const std::vector<std::string>& known) {
+    if (labels.empty() || known.empty()) return false;
+    if (std::ranges::none_of(known,
+                             [&](const std::string& label) { return labels.contains(label); })) {
+      throw Error("the training data has none of the dev data's {}, such as {}", kind,
+                  *labels.begin());
+    }
+    return true;
+  };
+  std::set<std::string> intents;
+  std::set<std::string> types;
+  for (const Example& example : dev) {
+    intents.insert(example.intents.begin(), example.intents.end());
+    for (const Span& span : example.spans) types.insert(span.label);
+  }
+  const bool judges_intents = check("intents", intents, model.intents());
+  if (!check("slot types", types, model.slot_types()) && !judges_intents) {
+    throw Error("the dev data has no {} to judge by",
+                model.intents().empty() ? "slots" : "intents");
+  }
+}
+
+std::string counted(std::size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
 void sort(std::vector<Example>& examples) {
   std::ranges::sort(examples, {}, [](const Example& e) {
     return std::tie(e.text, e.intents, e.spans, e.tagged);
@@ -66,8 +96,10 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
                                                   Lexicon::learn(examples, settings.architecture));
   Model model(parts);
   const Index count = std::ssize(examples);
-  note(fmt::format("training on {}: {} examples, {} intents, {} slot types", device.name(), count,
-                   model.intents().size(), model.slot_types().size()));
+  if (!dev.empty()) check_dev(model, dev);
+  note(fmt::format("training on {}: {}, {}, {}", device.name(), counted(examples.size(), "example"),
+                   counted(model.intents().size(), "intent"),
+                   counted(model.slot_types().size(), "slot type")));
 
   const auto run = [&](const NluData& data, const TrainOptions& options,
                        const TrainListener& hears) {

@@ -78,15 +78,34 @@ TEST_F(Cli, TrainsEvaluatesAndPredicts) {
 
 TEST_F(Cli, AnswersEveryLineInOrder) {
   ASSERT_EQ(train().status, 0);
-  dir.write("input", "\xEF\xBB\xBFone\r\n\ntwo\r\xFF\n" + std::string(2 << 20, 'x') + "\nthree");
+  dir.write("input", "\xEF\xBB\xBFone\r\n\nt\rwo\n\xFF\n" + std::string(2 << 20, 'x') + "\nthree");
   const Result result = shell("reel predict model <input");
   EXPECT_EQ(result.status, 1);
   EXPECT_THAT(lines_of(result.out),
               ElementsAre(StartsWith(R"({"text":"one",)"),
                           StartsWith(R"({"text":"","intent":{"name":"nlu_fallback")"),
-                          StartsWith(R"({"text":"two",)"), StartsWith(R"({"error":"line 4: )"),
+                          StartsWith(R"({"text":"t\rwo",)"), StartsWith(R"({"error":"line 4: )"),
                           HasSubstr("line 5: the text is over the limit"),
                           StartsWith(R"({"text":"three",)")));
+}
+
+TEST_F(Cli, TakesTextsAsTheyAreTyped) {
+  ASSERT_EQ(train().status, 0);
+  const auto text = [](const std::string& expected) {
+    return StartsWith(fmt::format(R"({{"text":"{}",)", expected));
+  };
+  EXPECT_THAT(lines_of(shell("reel predict model '[a] b, c [d]' '[]' ++ '' train -- -b").out),
+              ElementsAre(text("[a] b, c [d]"), text("[]"), text("++"), text(""), text("train"),
+                          text("-b")));
+  EXPECT_THAT(lines_of(shell("printf 'a\\rb\\r' | reel predict model").out),
+              ElementsAre(text("a"), text("b")));
+}
+
+TEST_F(Cli, ReadsAndLogsThroughPipes) {
+  const Result result = shell(
+      "printf 'to O\\nOslo B-city\\n' | reel train /dev/stdin -o model --epochs 1 --log "
+      "/dev/stdout | cat");
+  EXPECT_THAT(result.out, StartsWith(R"({"epoch":1,)")) << result.err;
 }
 
 TEST_F(Cli, AnswersALineBeforeTheNextIsSent) {
@@ -103,6 +122,13 @@ TEST_F(Cli, NamesTheCauseAndThePlaceInOneLine) {
   dir.write("tag/seq.out", "O B-x\nO Q-x\n");
   dir.write("short/seq.in", "a\nb\nc\n");
   dir.write("short/label", "x\ny\n");
+  dir.write("other/seq.in", "a\n");
+  dir.write("other/label", "PLAY\n");
+  dir.write("suffix.conll", "New city-B\nYork city-I\n");
+  dir.write("bare.conll", "New B\nYork I\n");
+  expect_failure("reel train train --dev other -o model", 1, "none of the dev data's intents");
+  expect_failure("reel train suffix.conll -o model", 1, "suffix.conll:1: bad tag");
+  expect_failure("reel train bare.conll -o model", 1, "bare.conll:1: bad tag");
   expect_failure("reel train missing -o model", 1, "missing: no such file");
   expect_failure("reel train empty.conll -o model", 1, "empty.conll: the file is empty");
   expect_failure("reel train tag -o model", 1, "tag/seq.out:2");
@@ -138,6 +164,8 @@ TEST_F(Cli, AFailedRunHarmsNothing) {
 
   dir.write("own/seq.in", "a\nb\n");
   dir.write("own/label", "x\ny\n");
+  dir.write("first.conll", "to O\nOslo B-city\n");
+  expect_failure("reel train -o first.conll own", 1, "holds examples");
   expect_failure("reel train own -o own/label", 1, "one of the files to train on");
   expect_failure("reel train own -o model --log own/seq.in", 1, "one of the files to train on");
   EXPECT_EQ(contents(dir / "own/label") + contents(dir / "own/seq.in"), "x\ny\na\nb\n");

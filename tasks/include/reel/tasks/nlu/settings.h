@@ -66,7 +66,7 @@ struct Settings {
   /// One of preset_names().
   static Settings preset(std::string_view name = "default");
 
-  /// One of optimizer_names(). Also sets a learning rate that suits it.
+  /// One of optimizer_names(). Also sets a learning rate that suits it and the batch size.
   void use_optimizer(std::string_view name);
 };
 
