@@ -18,9 +18,9 @@ HWY_BEFORE_NAMESPACE();
 namespace reel::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr Index kMaxDepth = 384;           // of a block of k: a tile's rows of a stay in L1
-constexpr Index kBlockFloats = 64 * 1024;  // of packed b: it stays in L2
-constexpr Index kFewRows = 3;              // up to here, packing b costs more than it saves
+constexpr Index kMaxDepth = 384;        // of a block of k: a tile's rows of a stay in L1
+constexpr Index kBlockFloats = 65'536;  // of packed b: it stays in L2
+constexpr Index kFewRows = 3;           // up to here, packing b costs more than it saves
 
 /// The heart of it: a [Rows, Vectors * kLanes] tile of c, held in registers for the whole of k.
 /// b's rows must be contiguous. g++ spills the sums unless each loop over them is unrolled.

@@ -21,20 +21,25 @@ void ReferenceBackend<T>::grad_norm(const GradNormArgs& args) {
 }
 
 template <class T>
+void update_weight(UpdateRule rule, const UpdateScalars<T>& scalars, const Trainable& p, Index i) {
+  Weight<T> weight{as<T>(p.value)[i], as<T>(p.grad)[i], 0, 0};
+  if (p.momentum != nullptr) weight.momentum = as<T>(p.momentum)[i];
+  if (p.variance != nullptr) weight.variance = as<T>(p.variance)[i];
+  weight = updated(rule, scalars, weight);
+  as<T>(p.value)[i] = weight.value;
+  as<T>(p.grad)[i] = weight.grad;
+  if (p.momentum != nullptr) as<T>(p.momentum)[i] = weight.momentum;
+  if (p.variance != nullptr) as<T>(p.variance)[i] = weight.variance;
+}
+
+template <class T>
 void ReferenceBackend<T>::update(const UpdateArgs& args) {
   const UpdateScalars<T> scalars(args);
   for (const Trainable& p : args.parameters) {
     for (Index row = 0; row < p.rows; ++row) {
       if (p.touched != nullptr && std::exchange(p.touched[row], 0) == 0) continue;
       for (Index i = row * p.width; i < (row + 1) * p.width; ++i) {
-        Weight<T> weight{as<T>(p.value)[i], as<T>(p.grad)[i], 0, 0};
-        if (p.momentum != nullptr) weight.momentum = as<T>(p.momentum)[i];
-        if (p.variance != nullptr) weight.variance = as<T>(p.variance)[i];
-        weight = updated(args.rule, scalars, weight);
-        as<T>(p.value)[i] = weight.value;
-        as<T>(p.grad)[i] = weight.grad;
-        if (p.momentum != nullptr) as<T>(p.momentum)[i] = weight.momentum;
-        if (p.variance != nullptr) as<T>(p.variance)[i] = weight.variance;
+        update_weight(args.rule, scalars, p, i);
       }
     }
   }

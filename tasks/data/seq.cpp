@@ -19,8 +19,8 @@ bool is_member(const fs::path& name) {
 }
 
 std::optional<fs::path> find_member(const fs::path& folder, const std::string& name) {
-  const fs::path plain = folder / name;
-  const fs::path zipped = folder / (name + ".gz");
+  fs::path plain = folder / name;
+  fs::path zipped = folder / (name + ".gz");
   // A broken link counts, so that it is reported rather than taken for an absent file.
   const bool has_plain = fs::exists(fs::symlink_status(plain));
   const bool has_zipped = fs::exists(fs::symlink_status(zipped));
@@ -87,6 +87,7 @@ void check_aligned(const Member& a, const Member& b) {
 
 std::vector<Example> untagged_examples(const Member& texts) {
   std::vector<Example> examples;
+  examples.reserve(texts.lines.size());
   for (const Line& line : texts.lines) {
     examples.push_back(untagged_example(split_words(line.text), texts.file.place(line.number)));
   }

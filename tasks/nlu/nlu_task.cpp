@@ -16,6 +16,7 @@ NluTask::NluTask(std::shared_ptr<ModelParts> parts, const NluData& data,
 std::vector<int> NluTask::begin_epoch(DataRandom& random) {
   if (augmenter_) epoch_ = &augmenter_->vary(random);
   std::vector<int> lengths;
+  lengths.reserve(epoch_->sentences.size());
   for (const Sentence& sentence : epoch_->sentences) lengths.push_back(sentence.length);
   return lengths;
 }

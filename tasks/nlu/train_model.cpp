@@ -37,7 +37,7 @@ TrainOptions closing_run(TrainOptions options) {
 
 /// Tells `listener` of a run as the continuation of one that has had `before` epochs.
 TrainListener continued(const TrainListener& listener, int before) {
-  const auto relay = [before](auto hear) {
+  const auto relay = [before](const auto& hear) {
     return [=](auto news) {
       news.epoch += before;
       news.epochs += before;

@@ -26,7 +26,7 @@ TEST_F(ConllTest, EveryLayoutGivesTheSameExamples) {
        }) {
     EXPECT_EQ(by_content(bytes), "to [New York](city)\n[Oslo](city)") << bytes;
   }
-  EXPECT_THAT(warnings_, testing::IsEmpty());
+  EXPECT_THAT(warnings, testing::IsEmpty());
   EXPECT_THAT(examples("a.txt")[1].place, testing::EndsWith("a.txt:4"));
 }
 
@@ -37,7 +37,7 @@ TEST_F(ConllTest, WordsMayLookLikeTagsOrComments) {
 
 TEST_F(ConllTest, CommentsAreNamed) {
   EXPECT_EQ(by_content("# id = 1\nto _ _ O\n\n# the next\nOslo _ _ B-city\n"), "to\n[Oslo](city)");
-  EXPECT_THAT(warnings_, ElementsAre("passed over a.txt:1: a comment (2 in this file)"));
+  EXPECT_THAT(warnings, ElementsAre("passed over a.txt:1: a comment (2 in this file)"));
 }
 
 TEST_F(ConllTest, PlainTagsGiveASpanAWord) {
@@ -53,9 +53,9 @@ TEST_F(ConllTest, AnUnclearTagColumnIsNotGuessed) {
   EXPECT_THAT(by_content("B-x a B-y\nO b O\n"), StartsWith("error: a.txt:1: it is ambiguous"));
   EXPECT_THAT(by_ending("a B-x NN\nb O VB\n"), HasSubstr("whether the tags are in column 2 or 3"));
   EXPECT_THAT(by_ending("the det\ncat noun\n"), StartsWith("error: a.conll:1: it is ambiguous"));
-  options_.format = "conll";
+  options.format = "conll";
   EXPECT_EQ(read("a.conll"), "[the](det) [cat](noun)");
-  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("took the last")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("took the last")));
 }
 
 TEST_F(ConllTest, ErrorsNameTheLine) {

@@ -17,7 +17,7 @@ using testing::StartsWith;
 class ReadTest : public ReaderFixture {
  protected:
   fs::path write_gzip(const std::string& name, std::string_view bytes) {
-    fs::path path = dir_.write(name, "");
+    fs::path path = dir.write(name, "");
     gzFile file = gzopen(path.c_str(), "wb");
     gzwrite(file, bytes.data(), static_cast<unsigned>(bytes.size()));
     gzclose(file);
@@ -39,7 +39,7 @@ TEST_F(ReadTest, Gzip) {
   EXPECT_EQ(read("a.gz"), "[Oslo](city)");
   write_gzip("d/seq.in.gz", "Oslo\n");
   write_gzip("d/seq.out.gz", "B-city\n");
-  dir_.write("d/label", "fly\n");
+  dir.write("d/label", "fly\n");
   EXPECT_EQ(read("d"), "fly: [Oslo](city)");
   EXPECT_EQ(read("d/seq.in.gz"), "fly: [Oslo](city)");
 }
@@ -56,9 +56,9 @@ TEST_F(ReadTest, BrokenGzip) {
 TEST_F(ReadTest, OtherEncodingsMustBeNamed) {
   EXPECT_THAT(write_and_read("a.txt", "x O\rto O\r\nZ\xFCrich B-city\n"),
               AllOf(StartsWith("error: a.txt:3: not valid UTF-8"), HasSubstr("--encoding")));
-  options_.encoding = "windows-1252";
+  options.encoding = "windows-1252";
   EXPECT_EQ(read("a.txt"), "x to [Zürich](city)");
-  options_.encoding = "klingon";
+  options.encoding = "klingon";
   EXPECT_THAT(read("a.txt"), StartsWith("error: unknown --encoding \"klingon\""));
 }
 
@@ -70,7 +70,7 @@ TEST_F(ReadTest, RefusesCodePointsBeyondUnicode) {
 TEST_F(ReadTest, Utf16) {
   EXPECT_THAT(write_and_read("a.txt", "\xFF\xFE\xE9\0 \0O\0\r\0\n\0"sv),
               AllOf(StartsWith("error: a.txt:1:"), HasSubstr("--encoding such as UTF-16")));
-  options_.encoding = "UTF-16";
+  options.encoding = "UTF-16";
   EXPECT_EQ(read("a.txt"), "é");
 }
 
@@ -84,52 +84,52 @@ TEST_F(ReadTest, MissingEmptyAndBinaryFiles) {
 
 TEST_F(ReadTest, Formats) {
   EXPECT_THAT(format_names(), ElementsAre("seq", "conll"));
-  options_.format = "xml";
+  options.format = "xml";
   EXPECT_THAT(write_and_read("a.txt", "a O\n"), StartsWith("error: unknown --format \"xml\""));
 }
 
 TEST_F(ReadTest, PathsAreReadInTheOrderGivenAndNeedNoWarn) {
-  dir_.write("d/README", "Notes on the data.\n");
-  dir_.write("d/a.txt", "a O\n");
+  dir.write("d/README", "Notes on the data.\n");
+  dir.write("d/a.txt", "a O\n");
   const std::vector<Example> both =
-      read_examples(std::vector{dir_.write("b.txt", "b O\n"), dir_ / "d"});
+      read_examples(std::vector{dir.write("b.txt", "b O\n"), dir / "d"});
   ASSERT_EQ(both.size(), 2);
   EXPECT_EQ(both[0].text, "b");
   EXPECT_EQ(both[1].text, "a");
 }
 
 TEST_F(ReadTest, AFolderIsReadInSortedOrderAndNamesWhatItPassesOver) {
-  dir_.write("d/devices.txt", "c O\n");
-  dir_.write("d/b/seq.in", "b\n");
-  dir_.write("d/b/label", "x\n");
-  dir_.write("d/a.conll", "a O\n");
-  dir_.write("d/.a.conll", "hidden O\n");
-  dir_.write("d/README", "Notes on the data.\n");
-  dir_.write("d/model", "\0\1"sv);
-  fs::create_directory_symlink(dir_ / "d", dir_ / "d/up");
+  dir.write("d/devices.txt", "c O\n");
+  dir.write("d/b/seq.in", "b\n");
+  dir.write("d/b/label", "x\n");
+  dir.write("d/a.conll", "a O\n");
+  dir.write("d/.a.conll", "hidden O\n");
+  dir.write("d/README", "Notes on the data.\n");
+  dir.write("d/model", "\0\1"sv);
+  fs::create_directory_symlink(dir / "d", dir / "d/up");
   EXPECT_EQ(read("d"), "a\nx: b\nc");
-  EXPECT_THAT(warnings_,
+  EXPECT_THAT(warnings,
               ElementsAre(StartsWith("passed over d/.a.conll"), StartsWith("passed over d/README"),
                           StartsWith("passed over d/model"), StartsWith("passed over d/up")));
 }
 
 TEST_F(ReadTest, ABadFileInAFolderIsStillAnError) {
-  dir_.write("d/a.txt", "a O\n");
-  dir_.write("d/b.txt", "a O\nb B-\n");
+  dir.write("d/a.txt", "a O\n");
+  dir.write("d/b.txt", "a O\nb B-\n");
   EXPECT_THAT(read("d"), StartsWith("error: d/b.txt:2: bad tag"));
 }
 
 TEST_F(ReadTest, AFolderWithoutExamplesIsAnError) {
-  fs::create_directory(dir_ / "d");
+  fs::create_directory(dir / "d");
   EXPECT_THAT(read("d"), StartsWith("error: d: holds no examples"));
 }
 
 TEST_F(ReadTest, AFolderOfSplitsIsRefused) {
   for (const char* name :
        {"test/a.txt", "test.txt", "Dev.conll.gz", "eng.testa", "x/atis_valid2.bio"}) {
-    fs::remove_all(dir_ / "d");
-    dir_.write("d/train.txt", "a O\n");
-    dir_.write(fs::path("d") / name, "b O\n");
+    fs::remove_all(dir / "d");
+    dir.write("d/train.txt", "a O\n");
+    dir.write(fs::path("d") / name, "b O\n");
     EXPECT_THAT(read("d"), AllOf(StartsWith("error: d"), HasSubstr("name one"))) << name;
     EXPECT_EQ(read(std::string("d/") + name), "b");
   }
@@ -143,7 +143,7 @@ TEST_F(ReadTest, Limits) {
             "error: a.txt:1: the example has 10001 words, more than the limit of 10000");
   EXPECT_EQ(write_and_read("a.txt", "a O\n" + std::string(1 << 20, 'a') + " O\n"),
             "error: a.txt:2: the line is longer than the limit of 1 MiB");
-  fs::resize_file(dir_ / "a.txt", (1 << 30) + 1);
+  fs::resize_file(dir / "a.txt", (1 << 30) + 1);
   EXPECT_THAT(read("a.txt"), StartsWith("error: a.txt: holds more than 1 GiB"));
 }
 

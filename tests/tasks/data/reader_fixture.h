@@ -15,8 +15,8 @@ namespace reel {
 class ReaderFixture : public testing::Test {
  protected:
   std::vector<Example> examples(const std::string& name) {
-    const std::filesystem::path path = dir_ / name;
-    return read_examples({&path, 1}, options_);
+    const std::filesystem::path path = dir / name;
+    return read_examples({&path, 1}, options);
   }
 
   /// The examples as "intent: to [Oslo](city)", a line each; or "error: " and the message.
@@ -34,14 +34,14 @@ class ReaderFixture : public testing::Test {
   }
 
   std::string write_and_read(const std::string& name, std::string_view bytes) {
-    dir_.write(name, bytes);
+    dir.write(name, bytes);
     return read(name);
   }
 
-  TempDir dir_;
-  std::vector<std::string> warnings_;
-  ReadOptions options_ = {
-      .warn = [this](const std::string& message) { warnings_.push_back(without_dir(message)); }};
+  TempDir dir;
+  std::vector<std::string> warnings;
+  ReadOptions options = {
+      .warn = [this](const std::string& message) { warnings.push_back(without_dir(message)); }};
 
  private:
   static std::string annotated(const Example& example) {
@@ -57,7 +57,7 @@ class ReaderFixture : public testing::Test {
   }
 
   std::string without_dir(std::string message) const {
-    const std::string prefix = dir_.path().string() + "/";
+    const std::string prefix = dir.path().string() + "/";
     for (std::size_t at = 0; (at = message.find(prefix)) != std::string::npos;) {
       message.erase(at, prefix.size());
     }

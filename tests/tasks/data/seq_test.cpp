@@ -10,10 +10,10 @@ class SeqTest : public ReaderFixture {
  protected:
   /// A null file is left out.
   std::string read_seq(const char* texts, const char* labels, const char* tags = nullptr) {
-    std::filesystem::remove_all(dir_ / "d");
-    if (texts != nullptr) dir_.write("d/seq.in", texts);
-    if (labels != nullptr) dir_.write("d/label", labels);
-    if (tags != nullptr) dir_.write("d/seq.out", tags);
+    std::filesystem::remove_all(dir / "d");
+    if (texts != nullptr) dir.write("d/seq.in", texts);
+    if (labels != nullptr) dir.write("d/label", labels);
+    if (tags != nullptr) dir.write("d/seq.out", tags);
     return read("d");
   }
 };
@@ -27,7 +27,7 @@ TEST_F(SeqTest, ReadsIntentsAndSlots) {
   EXPECT_THAT(examples("d")[0].spans, ElementsAre(Span{5, 14, "city"}));
   EXPECT_TRUE(examples("d")[1].tagged);
   EXPECT_THAT(examples("d")[1].place, testing::EndsWith("d/seq.in:2"));
-  EXPECT_THAT(warnings_, testing::IsEmpty());
+  EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
 TEST_F(SeqTest, EitherSideMayBeAbsent) {
@@ -86,12 +86,12 @@ TEST_F(SeqTest, OnlySeqInStandsForTheFolder) {
 }
 
 TEST_F(SeqTest, WarnsOfOtherFilesAndRefusesTwins) {
-  dir_.write("d/seq.in", "a\n");
-  dir_.write("d/label", "x\n");
-  dir_.write("d/seq.out.txt", "O\n");
+  dir.write("d/seq.in", "a\n");
+  dir.write("d/label", "x\n");
+  dir.write("d/seq.out.txt", "O\n");
   EXPECT_EQ(read("d"), "x: a");
-  EXPECT_THAT(warnings_, ElementsAre(StartsWith("passed over d/seq.out.txt")));
-  dir_.write("d/label.gz", "y\n");
+  EXPECT_THAT(warnings, ElementsAre(StartsWith("passed over d/seq.out.txt")));
+  dir.write("d/label.gz", "y\n");
   EXPECT_THAT(read("d"), StartsWith("error: d/label: label.gz stands beside it"));
 }
 

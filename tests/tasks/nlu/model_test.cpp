@@ -19,6 +19,7 @@ class TrainedModel : public testing::Test {
   std::vector<std::string> answers(const Model& from) const {
     Predictor predictor(from);
     std::vector<std::string> lines;
+    lines.reserve(test.size());
     for (const Example& example : test) lines.push_back(to_json(predictor.predict(example.text)));
     return lines;
   }
@@ -49,6 +50,7 @@ TEST_F(TrainedModel, AnswersTheSameAfterSavingAndFromManyThreads) {
   std::array<std::vector<std::string>, 8> results;
   {
     std::vector<std::jthread> threads;
+    threads.reserve(results.size());
     for (auto& result : results) threads.emplace_back([&] { result = answers(loaded); });
   }
   EXPECT_THAT(results, testing::Each(answers(model)));

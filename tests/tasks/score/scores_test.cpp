@@ -13,13 +13,13 @@ constexpr Scored kBoth = {.intents = true, .slots = true};
 
 class ScoresTest : public testing::Test {
  protected:
-  std::vector<Example> gold_ = {
+  std::vector<Example> gold = {
       {"to New York", {"fly"}, {{3, 11, "city"}}, true},
       {"to Oslo today", {"fly"}, {{3, 7, "city"}, {8, 13, "day"}}, true},
       {"hello", {"greet"}, {}, true},
       {"bye", {"unseen"}, {}, true},
   };
-  std::vector<Answer> answers_ = {
+  std::vector<Answer> answers = {
       {"fly", {{7, 11, "city"}}},
       {"fly", {{8, 13, "day"}, {3, 7, "city"}}},
       {"fly", {}},
@@ -28,7 +28,7 @@ class ScoresTest : public testing::Test {
 };
 
 TEST_F(ScoresTest, AllFigures) {
-  const Scores scores = score(gold_, answers_, kBoth);
+  const Scores scores = score(gold, answers, kBoth);
   EXPECT_EQ(scores.examples, 4);
   EXPECT_THAT(scores.intent_accuracy, Optional(0.5));
   EXPECT_THAT(scores.intent_f1, Optional(DoubleEq(0.8 / 3)));  // "stop" has no gold examples
@@ -42,19 +42,19 @@ TEST_F(ScoresTest, AllFigures) {
 }
 
 TEST_F(ScoresTest, ASideThatTheModelLacksIsAbsent) {
-  const Scores intents = score(gold_, answers_, {.intents = true});
+  const Scores intents = score(gold, answers, {.intents = true});
   EXPECT_THAT(intents.intent_accuracy, Optional(0.5));
   EXPECT_FALSE(intents.slot_f1 || intents.sentence_accuracy || intents.tag_accuracy);
 
-  const Scores slots = score(gold_, answers_, {.slots = true});
+  const Scores slots = score(gold, answers, {.slots = true});
   EXPECT_FALSE(slots.intent_accuracy || slots.intent_f1);
   EXPECT_THAT(slots.sentence_accuracy, Optional(0.5));
 }
 
 TEST_F(ScoresTest, AnExampleIsLeftOutOfTheSideThatItLacks) {
-  gold_[2].intents.clear();
-  gold_[3].tagged = false;
-  const Scores scores = score(gold_, answers_, kBoth);
+  gold[2].intents.clear();
+  gold[3].tagged = false;
+  const Scores scores = score(gold, answers, kBoth);
   EXPECT_EQ(scores.examples, 4);
   EXPECT_THAT(scores.intent_accuracy, Optional(DoubleEq(2.0 / 3)));
   EXPECT_THAT(scores.slot_f1, Optional(DoubleEq(2.0 / 3)));
@@ -62,12 +62,12 @@ TEST_F(ScoresTest, AnExampleIsLeftOutOfTheSideThatItLacks) {
 }
 
 TEST_F(ScoresTest, NoSpansOnEitherSideIsPerfect) {
-  EXPECT_THAT(score({&gold_[2], 1}, {&answers_[2], 1}, kBoth).slot_f1, Optional(1.0));
+  EXPECT_THAT(score({&gold[2], 1}, {&answers[2], 1}, kBoth).slot_f1, Optional(1.0));
 }
 
 TEST_F(ScoresTest, ASpanCountsOnce) {
-  answers_[0].spans = {{3, 11, "city"}, {3, 11, "city"}};
-  EXPECT_THAT(score({gold_.data(), 1}, {answers_.data(), 1}, kBoth).slots,
+  answers[0].spans = {{3, 11, "city"}, {3, 11, "city"}};
+  EXPECT_THAT(score({gold.data(), 1}, {answers.data(), 1}, kBoth).slots,
               ElementsAre(LabelScore{"city", 1, 2, 1}));
 }
 
@@ -76,7 +76,7 @@ TEST_F(ScoresTest, NoExamplesGiveNoFigures) {
   EXPECT_FALSE(scores.intent_accuracy || scores.intent_f1 || scores.slot_f1);
 }
 
-TEST_F(ScoresTest, RefusesUnequalCounts) { EXPECT_THROW(score(gold_, {}, kBoth), Error); }
+TEST_F(ScoresTest, RefusesUnequalCounts) { EXPECT_THROW(score(gold, {}, kBoth), Error); }
 
 TEST(LabelScore, Ratios) {
   const LabelScore row = {.gold = 4, .predicted = 2, .right = 1};
