@@ -11,6 +11,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "support/paths.h"
 #include "support/problem.h"
 
 namespace reel {
@@ -21,7 +22,7 @@ class Recording {
  public:
   Recording(Context& context, const std::string& name) : context_(context) {
     static const auto cases =
-        nlohmann::json::parse(std::ifstream(REEL_SOURCE_DIR "/tests/layers/pytorch.json"));
+        nlohmann::json::parse(std::ifstream(source_path("tests/layers/pytorch.json")));
     cases.at(name).at("inputs").get_to(values_);
     cases.at(name).at("outcome").get_to(wanted_);
   }

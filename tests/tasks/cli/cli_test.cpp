@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "support/paths.h"
 #include "support/temp_dir.h"
 #include "tasks/nlu/sample.h"
 
@@ -41,7 +42,7 @@ class Cli : public testing::Test {
   Result shell(const std::string& script) const {
     const std::string command =
         fmt::format("cd '{}' && reel() {{ '{}' \"$@\"; }} && {{ {}\n}} </dev/null >.out 2>.err",
-                    dir.path().string(), REEL_PROGRAM, script);
+                    dir.path().string(), program_path().string(), script);
     const int status = std::system(command.c_str());
     return {WEXITSTATUS(status), contents(dir / ".out"), contents(dir / ".err")};
   }

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <iterator>
 
+#include "support/paths.h"
+
 namespace reel {
 
 inline std::vector<Example> read_one(const std::filesystem::path& path) {
@@ -13,7 +15,7 @@ inline std::vector<Example> read_one(const std::filesystem::path& path) {
 }
 
 inline std::filesystem::path sample_folder(const char* split) {
-  return std::filesystem::path(REEL_SOURCE_DIR) / "docs/sample" / split;
+  return source_path("docs/sample") / split;
 }
 
 inline std::vector<Example> sample(const char* split) { return read_one(sample_folder(split)); }
