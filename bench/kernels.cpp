@@ -1,32 +1,40 @@
 // Times each benchmark row of the case table, as kernel/NAME/DEVICE.
 
-#include <benchmark/benchmark.h>
 #include <reel/kernels/cases.h>
+#include <reel/kernels/error.h>
 
-#include <optional>
 #include <string>
 #include <utility>
 
-namespace reel::kernels::cases {
+#include "suites.h"
+#include "timing.h"
+
+namespace reel::bench {
 namespace {
+
+namespace cases = kernels::cases;
+
+constexpr int kStepsInACardsGraph = 16;
+// TF32 keeps 10 of the 23 bits of a float's fraction.
+constexpr Index kRoundingsInOneOfTf32 = 1 << 13;
 
 /// One row on one device. Google Benchmark calls it several times, and it is checked on the first.
 class KernelBenchmark {
  public:
-  KernelBenchmark(Case row, Device device) : row_(std::move(row)), device_(std::move(device)) {}
+  KernelBenchmark(cases::Case row, Device device, int steps_in_a_graph)
+      : row_(std::move(row)), device_(std::move(device)), steps_in_a_graph_(steps_in_a_graph) {}
 
   void operator()(benchmark::State& state) {
-    Workspace work(device_);
-    Backend& backend = work.backend();
-    const Step step = row_.setup(work);
-    step(backend);  // also warms the caches and the backend's scratch memory
-    if (!error_) error_ = mismatch(row_, work.outputs(), expected(row_));
-    if (!error_->empty()) return state.SkipWithError(error_->c_str());
-
-    for ([[maybe_unused]] auto iteration : state) {
-      step(backend);
-      backend.synchronize();
+    cases::Workspace work(device_);
+    const cases::Step step = row_.setup(work);
+    if (!checked_) {
+      step(work.backend());
+      const std::string error = mismatch(row_, work.outputs(), expected(row_));
+      if (!error.empty()) throw Error("{}", error);
+      checked_ = true;
     }
+    time_steps(state, work.backend(), [&] { step(work.backend()); }, steps_in_a_graph_);
+
     const auto billions_a_second = [](Index count) {
       return benchmark::Counter(1e-9 * static_cast<double>(count),
                                 benchmark::Counter::kIsIterationInvariantRate);
@@ -36,34 +44,47 @@ class KernelBenchmark {
   }
 
  private:
-  Case row_;
+  cases::Case row_;
   Device device_;
-  std::optional<std::string> error_;
+  int steps_in_a_graph_;
+  bool checked_ = false;
 };
 
-void add(const Case& row, const std::string& label, const Device& device) {
-  const std::string name = "kernel/" + row.name + "/" + label;
-  benchmark::RegisterBenchmark(name.c_str(), KernelBenchmark(row, device))
-      ->UseRealTime()
-      ->Unit(benchmark::kMicrosecond);
+void add(const cases::Case& row, const std::string& label, const Device& device,
+         int steps_in_a_graph = 1) {
+  add_benchmark("kernel/" + row.name + "/" + label, benchmark::kMicrosecond,
+                KernelBenchmark(row, device, steps_in_a_graph));
 }
 
-bool register_kernels() {
+void register_on_card(const DeviceChoice& choice) {
+  const Device card = choose_device(choice);
+  const bool tf32 = choice.precision == "tf32";
+  for (cases::Case row : cases::table()) {
+    if (!row.benchmark) continue;
+    if (tf32) row.roundings *= kRoundingsInOneOfTf32;
+    add(row, tf32 ? "cuda-tf32" : "cuda", card, kStepsInACardsGraph);
+  }
+}
+
+void register_on_cpu() {
   const Device cpu = Device::cpu();
   const Device one_thread = Device::cpu({.threads = 1});
-  const std::vector<Variant> others = variants();
-  for (const Case& row : table()) {
+  const std::vector<cases::Variant> others = cases::variants();
+  for (const cases::Case& row : cases::table()) {
     if (!row.benchmark) continue;
     add(row, "cpu", cpu);
     add(row, "cpu-1-thread", one_thread);
-    for (const Variant& variant : others) {
+    for (const cases::Variant& variant : others) {
       if (variant.covers(row)) add(row, variant.name, variant.device);
     }
   }
-  return true;
 }
 
-[[maybe_unused]] const bool kRegistered = register_kernels();
-
 }  // namespace
-}  // namespace reel::kernels::cases
+
+void register_kernels(const DeviceChoice& choice) {
+  if (is_card(choice)) return register_on_card(choice);
+  register_on_cpu();
+}
+
+}  // namespace reel::bench

@@ -1,7 +1,6 @@
-// Times layers as layer/NAME: forward plus backward on two threads, in real time. Backward is given
-// a gradient on every output, and finds those of the input and of every weight.
+// Times layers as layer/NAME: forward plus backward, in real time, and on the CPU with two threads.
+// Backward is given a gradient on every output, and finds those of the input and of every weight.
 
-#include <benchmark/benchmark.h>
 #include <reel/autograd/tape.h>
 #include <reel/layers/crf.h>
 #include <reel/layers/embedding.h>
@@ -14,12 +13,15 @@
 #include <string>
 #include <vector>
 
-namespace reel {
+#include "suites.h"
+#include "timing.h"
+
+namespace reel::bench {
 namespace {
 
 using Lengths = std::vector<int>;
 
-/// Those of the first 32 training sentences of SNIPS. torch_peer.py has the same.
+/// Those of the first 32 training sentences of SNIPS. plan.py has the same.
 Lengths tagger_lengths() {
   return {16, 15, 15, 15, 12, 10, 10, 10, 9, 9, 9, 9, 9, 9, 9, 9,
           9,  9,  8,  8,  8,  8,  7,  7,  7, 7, 6, 5, 5, 4, 3, 3};
@@ -30,21 +32,13 @@ Lengths equal_lengths(int steps, int batch) {
   return lengths;
 }
 
-void measure(benchmark::State& state, Context& context, FunctionRef<> step) {
-  step();  // grows the arenas to their final size
-  for ([[maybe_unused]] auto iteration : state) {
-    step();
-    context.backend().synchronize();
-  }
-}
-
-void recurrent(benchmark::State& state, Context& context, Cell cell, const Lengths& lengths,
-               const RecurrentOptions& options) {
+void time_recurrent(benchmark::State& state, Context& context, Cell cell, const Lengths& lengths,
+                    const RecurrentOptions& options) {
   const Recurrent layer(context, cell, options);
   const Layout layout(context, lengths);
   const Tensor x = Tensor::normal(context, {layout.rows(), options.input});
   const Tensor grad = Tensor::normal(context, {layout.rows(), layer.output_width()});
-  measure(state, context, [&] {
+  time_steps(state, context.backend(), [&] {
     Tape tape(context);
     tape.backward(layer({.data = tape.variable(x), .layout = layout}).data, grad);
   });
@@ -64,7 +58,7 @@ void embedding_bags(benchmark::State& state, Context& context) {
   const Embedding layer(context, kIds, kWidth);
   const RaggedBags bags = RaggedBags::from(context, sentences);
   const Tensor grad = Tensor::normal(context, {bags.layout.rows(), kWidth});
-  measure(state, context, [&] {
+  time_steps(state, context.backend(), [&] {
     Tape tape(context);
     tape.backward(layer(tape, bags).data, grad);
   });
@@ -80,7 +74,7 @@ void crf(benchmark::State& state, Context& context) {
   const Crf layer(context, kTags);
   const Ragged labels = Ragged::from(context, paths);
   const Tensor emissions = Tensor::normal(context, {labels.layout.rows(), kTags});
-  measure(state, context, [&] {
+  time_steps(state, context.backend(), [&] {
     Tape tape(context);
     const Sequence scores{.data = tape.variable(emissions), .layout = labels.layout};
     tape.backward(layer.loss(scores, labels.data));
@@ -93,7 +87,7 @@ void mlp(benchmark::State& state, Context& context) {
   const Mlp layer(context, options);
   const Tensor x = Tensor::normal(context, {kRows, options.input});
   const Tensor grad = Tensor::normal(context, {kRows, options.output});
-  measure(state, context, [&] {
+  time_steps(state, context.backend(), [&] {
     Tape tape(context);
     tape.backward(layer(tape.variable(x)), grad);
   });
@@ -104,50 +98,55 @@ void adam(benchmark::State& state, Context& context) {
   const Parameter weights(Tensor::normal(context, {1024, 1024}));
   const Tensor grad = Tensor::normal(context, weights.value().shape());
   Adam optimizer({{.name = "weights", .parameter = weights}});
-  measure(state, context, [&] {
+  time_steps(state, context.backend(), [&] {
     weights.grad().assign(grad);
     optimizer.step();
   });
 }
 
-template <class Body>
-void add(const std::string& name, const Body& body) {
-  const auto run = [body](benchmark::State& state) {
-    Context context(Device::cpu({.threads = 2}));
-    body(state, context);
+using Body = std::function<void(benchmark::State&, Context&)>;
+
+Body recurrent(Cell cell, const Lengths& lengths, const RecurrentOptions& options) {
+  return [=](benchmark::State& state, Context& context) {
+    time_recurrent(state, context, cell, lengths, options);
   };
-  benchmark::RegisterBenchmark(("layer/" + name).c_str(), run)
-      ->UseRealTime()
-      ->Unit(benchmark::kMillisecond);
 }
 
-void add(const std::string& name, Cell cell, const Lengths& lengths,
-         const RecurrentOptions& options) {
-  add(name, [=](benchmark::State& state, Context& context) {
-    recurrent(state, context, cell, lengths, options);
-  });
-}
+}  // namespace
 
-bool register_layers() {
-  // compare.py sets these beside the shapes of the same names in torch_peer.py.
-  add("lstm/tagger", Cell::lstm, tagger_lengths(),
-      {.input = 128, .hidden = 128, .bidirectional = true});
-  add("lstm/tiny", Cell::lstm, equal_lengths(20, 8), {.input = 32, .hidden = 64});
-  add("lstm/keras", Cell::lstm, equal_lengths(80, 32), {.input = 128, .hidden = 128});
-  add("lstm/char", Cell::lstm, equal_lengths(100, 64), {.input = 64, .hidden = 256});
-  add("lstm/large", Cell::lstm, equal_lengths(50, 64), {.input = 512, .hidden = 512});
-  add("rnn/medium", Cell::rnn_tanh, equal_lengths(50, 32), {.input = 128, .hidden = 128});
+void register_layers(DeviceChoice choice) {
+  choice.threads = 2;
+  const auto add = [&](const std::string& name, const Body& body) {
+    add_benchmark("layer/" + name, benchmark::kMillisecond, [=](benchmark::State& state) {
+      Context context(choose_device(choice));
+      body(state, context);
+    });
+  };
+  const auto lstm = [](const Lengths& lengths, const RecurrentOptions& options) {
+    return recurrent(Cell::lstm, lengths, options);
+  };
 
-  add("stepwise-lstm/tagger", Cell::lstm, tagger_lengths(),
-      {.input = 128, .hidden = 128, .bidirectional = true, .form = Form::stepwise});
+  // compare.py sets these beside the shapes of the same names in plan.py.
+  add("lstm/tagger", lstm(tagger_lengths(), {.input = 128, .hidden = 128, .bidirectional = true}));
+  add("lstm/tiny", lstm(equal_lengths(20, 8), {.input = 32, .hidden = 64}));
+  add("lstm/keras", lstm(equal_lengths(80, 32), {.input = 128, .hidden = 128}));
+  add("lstm/char", lstm(equal_lengths(100, 64), {.input = 64, .hidden = 256}));
+  add("lstm/large", lstm(equal_lengths(50, 64), {.input = 512, .hidden = 512}));
+  add("rnn/medium",
+      recurrent(Cell::rnn_tanh, equal_lengths(50, 32), {.input = 128, .hidden = 128}));
+  if (is_card(choice)) {
+    add("lstm/wide-tagger",
+        lstm(tagger_lengths(), {.input = 256, .hidden = 256, .bidirectional = true}));
+    add("lstm/huge", lstm(equal_lengths(50, 64), {.input = 1024, .hidden = 1024}));
+  }
+
+  add("stepwise-lstm/tagger",
+      lstm(tagger_lengths(),
+           {.input = 128, .hidden = 128, .bidirectional = true, .form = Form::stepwise}));
   add("embedding/bags", embedding_bags);
   add("crf/tagger", crf);
   add("mlp/window", mlp);
   add("adam/million", adam);
-  return true;
 }
 
-[[maybe_unused]] const bool kRegistered = register_layers();
-
-}  // namespace
-}  // namespace reel
+}  // namespace reel::bench
