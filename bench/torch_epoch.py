@@ -1,0 +1,153 @@
+"""Times epochs of the plain model in PyTorch."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, dropout
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+from torch_device import Device
+
+WIDTH = 128
+BATCH = 32
+DROPOUT = 0.3
+NO_TAG = -100
+
+
+@dataclass(frozen=True)
+class Example:
+    words: Tensor
+    tags: Tensor
+    intent: int
+
+
+class Batch:
+    def __init__(self, examples: list[Example], device: Device) -> None:
+        examples = sorted(examples, key=lambda example: -len(example.words))
+        self.lengths = torch.tensor([len(example.words) for example in examples])  # on the host
+        self.words = pad_sequence([example.words for example in examples]).to(device.place)
+        tags = pad_sequence([example.tags for example in examples], padding_value=NO_TAG)
+        self.tags = tags.flatten().to(device.place)
+        self.intents = torch.tensor([example.intent for example in examples]).to(device.place)
+        padding = (tags == NO_TAG).unsqueeze(-1)
+        self.pool_bias = (padding * -1e9).to(device.place) if padding.any() else None
+
+    def tensors(self) -> list[Tensor]:
+        """What a step on a bucketed batch reads."""
+        bias = [] if self.pool_bias is None else [self.pool_bias]
+        return [self.words, self.tags, self.intents, *bias]
+
+
+def numbered(path: Path) -> tuple[list[list[int]], int]:
+    """A file's lines with a number for each word, and how many different words there are."""
+    ids: dict[str, int] = {}
+    with path.open(encoding="utf-8") as file:
+        lines = [[ids.setdefault(word, len(ids)) for word in line.split()] for line in file]
+    return lines, len(ids)
+
+
+class PlainModel:
+    """What `reel train --preset plain` trains, with its data and optimisers."""
+
+    def __init__(self, device: Device, folder: Path, variant: str) -> None:
+        words, word_count = numbered(folder / "seq.in")
+        tags, tag_count = numbered(folder / "seq.out")
+        intents, intent_count = numbered(folder / "label")
+        self.examples = [
+            Example(torch.tensor(w), torch.tensor(t), i[0])
+            for w, t, i in zip(words, tags, intents, strict=True)
+            if w
+        ]
+        self.device = device
+        self.bucketed = "bucketed" in variant
+        sparse = "sparse" in variant
+
+        self.embed = nn.Embedding(word_count, WIDTH, sparse=sparse).to(device.place)
+        nn.init.normal_(self.embed.weight, std=0.1)
+        self.lstm = nn.LSTM(WIDTH, WIDTH, bidirectional=True).to(device.place)
+        self.intent = nn.Linear(2 * WIDTH, intent_count).to(device.place)
+        self.tag = nn.Linear(2 * WIDTH, tag_count).to(device.place)
+
+        dense = [*self.lstm.parameters(), *self.intent.parameters(), *self.tag.parameters()]
+        self.optimizers: list[torch.optim.Optimizer] = []
+        if sparse:
+            self.optimizers.append(torch.optim.SparseAdam(self.embed.parameters()))
+        else:
+            dense += self.embed.parameters()
+        capturable = device.is_card and "graphed" in variant
+        self.optimizers.append(torch.optim.Adam(dense, fused=True, capturable=capturable))
+
+    def batches(self) -> list[Batch]:
+        order = random.sample(self.examples, len(self.examples))
+        if self.bucketed:
+            order.sort(key=lambda example: len(example.words))
+        batches = [Batch(order[at : at + BATCH], self.device) for at in range(0, len(order), BATCH)]
+        random.shuffle(batches)
+        return batches
+
+    def loss(self, batch: Batch) -> Tensor:
+        x = dropout(self.embed(batch.words), DROPOUT)
+        if self.bucketed:
+            h = self.lstm(x)[0]
+        else:
+            h = pad_packed_sequence(self.lstm(pack_padded_sequence(x, batch.lengths))[0])[0]
+        h = dropout(h, DROPOUT)
+        pooled = (h if batch.pool_bias is None else h + batch.pool_bias).max(0).values
+        intent_loss = cross_entropy(self.intent(pooled), batch.intents)
+        return intent_loss + cross_entropy(self.tag(h).flatten(0, 1), batch.tags)
+
+    def total_loss(self, batches: list[Batch]) -> float:
+        with torch.no_grad():
+            return sum(float(self.loss(batch)) for batch in batches)
+
+    def step(self, batch: Batch) -> None:
+        torch.autograd.backward(self.loss(batch))
+        for optimizer in self.optimizers:
+            optimizer.step()
+            optimizer.zero_grad()
+
+
+class GraphedSteps:
+    """A graph of the whole step, update included, for each shape of batch. The first batch of a
+    shape becomes its graph's input, and later ones are copied over it."""
+
+    def __init__(self, model: PlainModel) -> None:
+        self.model = model
+        self.graphs: dict[object, tuple[list[Tensor], Callable[[], None]]] = {}
+
+    def __call__(self, batch: Batch) -> None:
+        tensors = batch.tensors()
+        key = (batch.words.shape, len(tensors))
+        if key not in self.graphs:
+            self.graphs[key] = tensors, self.model.device.record(lambda: self.model.step(batch))
+        inputs, replay = self.graphs[key]
+        for place, tensor in zip(inputs, tensors, strict=True):
+            place.copy_(tensor)
+        replay()
+
+
+def epoch_seconds(device: Device, folder: Path, variant: str, epochs: int) -> list[float]:
+    """Making the batches and moving them to the device are left out, in PyTorch's favour."""
+    model = PlainModel(device, folder, variant)
+    graphed = "graphed" in variant
+    step = GraphedSteps(model) if graphed else model.step
+
+    def train(batches: list[Batch]) -> float:
+        start = device.clock()
+        for batch in batches:
+            step(batch)
+        return device.clock() - start
+
+    # So that even a single epoch is a warm one. Every bucketed epoch has the same shapes, so a
+    # whole one makes all the graphs.
+    train(model.batches()[: None if graphed else 20])
+    probe = model.batches()[:20]
+    before = model.total_loss(probe)
+    seconds = [train(model.batches()) for _ in range(epochs)]
+    after = model.total_loss(probe)
+    if not after < before:
+        raise RuntimeError(f"the model did not learn: its loss went from {before} to {after}")
+    return seconds
