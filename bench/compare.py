@@ -62,11 +62,6 @@ def train_reel(
 
 def compare_epochs(runner: Runner, build: Path, data: Path, threads: int, turns: int) -> Section:
     modes = epoch_modes(runner.on_card)
-    progress("Trying PyTorch's variants")
-    variants = [variant for variants in modes.values() for variant in variants]
-    trials = runner.peer(threads, ["train", data, 1], variants)
-    best = {mode: fastest(variants, trials) for mode, variants in modes.items()}
-
     ours: list[float] = []
     theirs: Times = defaultdict(list)
     commands: list[Finished] = []
@@ -75,21 +70,27 @@ def compare_epochs(runner: Runner, build: Path, data: Path, threads: int, turns:
         seconds, finished = train_reel(runner, build, data, threads)
         commands += [finished] if seconds else []
         ours += seconds[1:]
+        if turn == 0:
+            everything = [variant for variants in modes.values() for variant in variants]
+            trials = runner.peer(threads, ["train", data, 1], everything)
+            best = {mode: fastest(variants, trials) for mode, variants in modes.items()}
         jobs = [variant for variant in best.values() if variant in trials]
         for variant, seconds in runner.peer(threads, ["train", data, EPOCHS], jobs).items():
             theirs[variant] += seconds[1:]
 
-    rows = [["reel, batching included", spread(ours), ""]]
+    rows = [["reel, batching included", str(len(ours)), spread(ours), ""]]
     for mode, variant in best.items():
         name = f"PyTorch, {mode} ({variant}), batching left out"
-        rows.append([name, spread(theirs[variant]), f"**{ratio(theirs[variant], ours)}**"])
+        # If time ran out, the trial serves: it too was warm.
+        seconds = theirs[variant] = theirs[variant] or trials.get(variant, [])
+        rows.append([name, str(len(seconds)), spread(seconds), f"**{ratio(seconds, ours)}**"])
     lines = (data / "seq.in").read_bytes().splitlines()
     words = sum(len(line.split()) for line in lines)
     paragraphs = [
         "## An epoch of the plain model",
         f"{'/'.join(data.parts[-2:])}: {len(lines):,} examples, {words:,} words. "
-        f"Threads: {threads}. Epochs timed on each side: {turns * (EPOCHS - 1)}.",
-        table(["Trainer", "Seconds an epoch", "reel's speed-up"], rows),
+        f"Threads: {threads}.",
+        table(["Trainer", "Epochs timed", "Seconds an epoch", "reel's speed-up"], rows),
     ]
     if commands:
         paragraphs.append(

@@ -27,7 +27,8 @@ SHAPES = CPU_SHAPES | {
     "lstm/huge": Shape("lstm", [50] * 64, 1024, 1024),
 }
 
-# For each mode of running PyTorch, the variants to try. reel is set beside the best of each mode.
+# For each mode of running PyTorch, the variants to try, with those that matter most first. reel is
+# set beside the best of each mode.
 Modes = dict[str, list[str]]
 
 
@@ -36,8 +37,8 @@ def epoch_modes(card: bool) -> Modes:
     little padding that is left, which lets oneDNN, or cuDNN's persistent kernels, run. `sparse`
     updates only the embeddings in use. A graph can hold neither sparse gradients nor the lengths
     of a packed batch, which change with every step."""
-    eager = {"eager": ["packed", "packed+sparse", "bucketed", "bucketed+sparse"]}
-    return eager | {"graphed": ["bucketed+graphed"]} if card else eager
+    eager = {"eager": ["bucketed", "bucketed+sparse", "packed", "packed+sparse"]}
+    return {"graphed": ["bucketed+graphed"]} | eager if card else eager
 
 
 def layer_modes(shape: Shape, card: bool) -> Modes:
