@@ -1,39 +1,56 @@
 # shellcheck shell=bash
 # What on-card's stages are made of: commands that end by $deadline and add to $log, and a verdict.
 
-grace=2 # seconds from asking a command to stop until it is killed
 output=$work/output
 errors=$work/errors
+stopped=124 # the status of a command that ran out of time
 
 pass() { verdict=passed detail=$1; }
 fail() { verdict=FAILED detail=$1; }
 skip() { verdict=skipped detail=$1; }
 
-seconds_left() { echo $((deadline - SECONDS - grace)); }
+seconds_left() { echo $((deadline - SECONDS)); }
 
-# start SECONDS COMMAND...: starts it in the background, as the process group $!.
+# Starts a command in the background, as the job $!. `timeout` gives it a process group, and ends
+# it even if this script has been killed.
 declare -A running=()
 start() {
-  timeout --kill-after=$grace "$@" </dev/null &
+  timeout --signal=KILL $((limit + 1)) "$@" </dev/null &
   running[$!]=1
 }
 
-# Waits for a group's leader, and ends whatever it left behind.
-finish() {
-  local status=0
-  wait "$1" 2>/dev/null || status=$?
-  kill -KILL -- "-$1" 2>/dev/null
-  unset "running[$1]"
-  return $status
+is_running() { jobs -rp | grep -qx "$1"; }
+
+# A process and its descendants: a tool such as compute-sanitizer may move them to other groups.
+family() {
+  local child
+  echo "$1"
+  while IFS=/ read -r _ _ child _; do
+    family "$child"
+  done < <(grep -lsE "^PPid:\s+$1$" /proc/[0-9]*/status)
 }
 
-stop() {
-  local group
-  for group in "$@"; do
-    kill -KILL -- "-$group" "$group"
-    finish "$group"
-  done 2>/dev/null
-}
+# Ends whatever is left of a job, and returns its status. It waits only for `timeout`, since a
+# process that is stuck in the driver may never end.
+finish() {
+  local doomed=()
+  if is_running "$1"; then mapfile -t doomed < <(family "$1"); fi
+  kill -KILL -- "-$1" "${doomed[@]}"
+  unset "running[$1]"
+  wait "$1"
+} 2>/dev/null
+
+# await JOB TIME: finishes the job when it ends, or else at that time.
+await() {
+  while is_running "$1"; do
+    if ((SECONDS >= $2)); then
+      finish "$1"
+      return $stopped
+    fi
+    sleep 0.1
+  done
+  finish "$1"
+} 2>/dev/null
 
 # A flood of errors must not make a log too big to fetch, and its two ends say the most.
 excerpt() {
@@ -47,60 +64,56 @@ excerpt() {
   fi
 }
 
+# explain STATUS FILE: sets $cause, from the last of the messages in the file if that will do.
+explain() {
+  cause=$(tail -n 1 "$2" | cut -c 1-200)
+  if (($1 == stopped)); then
+    cause="stopped at its time limit"
+  elif (($1 > 128)) || [[ ! $cause ]]; then
+    cause="exit status $1"
+  fi
+}
+
 # attempt COMMAND...: runs it for $share per cent (default: all) of the stage's remaining time. Its
 # streams are left in $output and $errors. If it fails, $cause says why.
 attempt() {
-  local seconds=$(($(seconds_left) * ${share:-100} / 100)) began=$SECONDS status=0
+  local seconds=$(($(seconds_left) * ${share:-100} / 100)) began=$SECONDS status=$stopped
   : >"$output" 2>"$errors"
   echo "\$ ${*//"$root/"/}" >>"$log"
-  if ((seconds < 1)); then
-    cause="no time was left"
-    echo "[$cause]" >>"$log"
-    return 1
+  if ((seconds > 0)); then
+    start "$@" >"$output" 2>"$errors"
+    await $! $((began + seconds))
+    status=$?
   fi
-  start "$seconds" "$@" >"$output" 2>"$errors"
-  finish $! || status=$?
-
-  cause=$(tail -n 1 "$errors" | cut -c 1-200)
-  if ((status != 0 && SECONDS - began >= seconds)); then
-    cause="stopped after $seconds s"
-  elif ((status > 128)) || [[ ! $cause ]]; then
-    cause="exit status $status"
-  fi
+  explain $status "$errors"
   {
     excerpt "$errors"
     excerpt "$output"
-    printf '[status %s after %s s]\n\n' $status $((SECONDS - began))
+    printf '[status %s after %s s, of %s allowed]\n\n' $status $((SECONDS - began)) $seconds
   } >>"$log"
   return $status
 }
 
-# launch NAME SECONDS COMMAND...: runs it beside the stages, until one of them collects it.
+# launch NAME COMMAND...: runs it beside the stages, until one of them collects it.
 declare -A launched=()
 launch() {
   start "${@:2}" >"$work/$1.output" 2>&1
   launched[$1]=$!
 }
 
-# collect NAME: waits for it until the deadline, and otherwise behaves as `attempt` does.
+# collect NAME: waits for it until the deadline. If it failed, $cause says why.
 collect() {
-  local group=${launched[$1]} status=0
-  while kill -0 "$group" 2>/dev/null && (($(seconds_left) > 0)); do sleep 0.2; done
-  if kill -0 "$group" 2>/dev/null; then
-    stop "$group"
-    status=124 cause="not done in time"
-  else
-    finish "$group" || status=$?
-    cause=$(tail -n 1 "$work/$1.output" | cut -c 1-200)
-  fi
+  local status=0
+  await "${launched[$1]}" "$deadline" || status=$?
   unset "launched[$1]"
+  explain $status "$work/$1.output"
   printf '$ (in the background) %s\n%s\n[status %s]\n\n' "$1" "$(excerpt "$work/$1.output")" \
     $status >>"$log"
   return $status
 }
 
-# Nothing may run beside a timed stage.
 stop_background() {
-  stop "${!running[@]}"
+  local job
+  for job in "${!running[@]}"; do finish "$job"; done
   launched=()
 }

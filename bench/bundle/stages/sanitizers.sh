@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Does compute-sanitizer find a bad access or a race?
 
-# sanitize WHAT TOOL ARGUMENT...: runs reel with those arguments under the tool, and gives a verdict.
+# sanitize WHAT TOOL ARGUMENT...: the verdict on reel with those arguments, under the tool.
 sanitize() {
   local options=(--tool "$2" --error-exitcode 86 --print-limit 20) summary
   needs_card || return

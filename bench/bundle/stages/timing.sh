@@ -8,7 +8,7 @@ tables=$out/benchmarks.md
 launch_pytorch_probe() {
   local probe='import sys, torch
 if sys.argv[1] == "cuda" and not torch.version.cuda: sys.exit("its build has no CUDA")'
-  launch pytorch "$limit" "$python" -c "$probe" "$device"
+  launch pytorch "$python" -c "$probe" "$device"
 }
 
 # Waits for the probe, and then leaves the machine idle.

@@ -15,7 +15,7 @@ train+=(${epochs:+--epochs "$epochs"})
 launch_cpu_trainings() {
   local seed threads=$(($(nproc) >= 8 ? 2 : 1))
   for seed in "${seeds[@]}"; do
-    launch "cpu-$seed" "$limit" "${train[@]}" --device cpu --threads $threads --seed "$seed" \
+    launch "cpu-$seed" "${train[@]}" --device cpu --threads $threads --seed "$seed" \
       -o "$work/cpu-$seed.reel"
   done
 }
@@ -59,8 +59,8 @@ watch_memory() {
   local sample=("$smi" --id="$CUDA_VISIBLE_DEVICES" --query-gpu=memory.used
     "--format=csv,noheader,nounits")
   share=10 attempt "${sample[@]}" || return
-  idle_mebibytes=$(<"$output")
-  launch memory "$limit" bash -c 'while "$@"; do sleep 0.3; done' - "${sample[@]}"
+  cp "$output" "$work/memory.idle"
+  launch memory bash -c 'while "$@"; do sleep 0.3; done' - "${sample[@]}"
 }
 
 stage_training() {
@@ -77,19 +77,20 @@ stage_training() {
     times+=("$((SECONDS - began)) s")
     pass "seeds ${seeds[*]} took ${times[*]}"
   done
-  if [[ ${launched[memory]:-} ]]; then stop "${launched[memory]}"; fi
+  if [[ ${launched[memory]:-} ]]; then finish "${launched[memory]}"; fi
 }
 
 stage_memory() {
   needs_card && needs_model cuda-1 || return
   [[ $smi ]] || { skip "no nvidia-smi"; return; }
-  local peak
-  peak=$(grep -sxE '[0-9]+' "$work/memory.output" | sort -n | tail -n 1)
-  if [[ ! $peak || ! ${idle_mebibytes:-} =~ ^[0-9]+$ ]] || ((peak <= idle_mebibytes)); then
+  local mebibytes megabytes
+  mapfile -t mebibytes < <(grep -hsxE '[0-9]+' "$work"/memory.{idle,output} | sort -nu)
+  echo "MiB in use: ${mebibytes[*]}" >>"$log"
+  if ((${#mebibytes[@]} < 2)); then
     skip "nvidia-smi showed no use of the card's memory"
     return
   fi
-  local megabytes=$(((peak - idle_mebibytes) * 1048576 / 1000000))
+  megabytes=$(((mebibytes[-1] - mebibytes[0]) * 1048576 / 1000000))
   local text="$megabytes MB at the peak, CUDA's own included; the limit is $most_megabytes"
   if ((megabytes < most_megabytes)); then pass "$text"; else fail "$text"; fi
 }
