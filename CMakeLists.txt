@@ -3,6 +3,7 @@ project(reel VERSION 0.1.0 LANGUAGES CXX)
 
 option(REEL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(REEL_BUILD_BENCH "Build reel-bench" ${PROJECT_IS_TOP_LEVEL})
+option(REEL_CUDA "Build the CUDA backend, if nvcc is found" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -10,12 +11,30 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   # Options structs are filled in part, by design.
-  add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+if(REEL_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(REEL_CUDA AND CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Code for 8.6 also runs on 8.7 and 8.9. The last also keeps its PTX, for newer cards.
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 CACHE STRING "CUDA architectures")
+  endif()
+  enable_language(CUDA)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_EXTENSIONS OFF)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows it only from 3.25.2
+else()
+  set(REEL_CUDA OFF)
+endif()
 
 # One library a folder. Each links only the one below it, which holds the include direction.
 function(reel_library name)

@@ -14,13 +14,17 @@ target_link_libraries(reel_blas PRIVATE ${REEL_OPENBLAS_ARCHIVE} Threads::Thread
 target_link_options(reel_blas PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 set_target_properties(reel_blas PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp host/*.cpp reference/*.cpp cpu/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp shared/*.cpp host/*.cpp reference/*.cpp cpu/*.cpp)
 list(FILTER sources EXCLUDE REGEX "cpu/blas\\.cpp$")
 reel_library(kernels ${sources})
 target_link_libraries(reel_kernels PUBLIC fmt::fmt PRIVATE reel_blas hwy::hwy Threads::Threads)
 # SSSE3 adds nothing to the portable code, and SVE's vectors cannot be kept in arrays.
 target_compile_definitions(reel_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+if(REEL_CUDA)
+  add_subdirectory(cuda)
+endif()
 
 # The table of cases is a library of its own, shared by the tests and the benchmarks.
 file(GLOB case_sources CONFIGURE_DEPENDS cases/*.cpp)

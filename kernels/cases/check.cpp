@@ -82,13 +82,16 @@ std::string mismatch(const Case& row, const std::vector<Output>& got,
                        wanted.size());
   }
   for (std::size_t out = 0; out < got.size(); ++out) {
-    const auto& [name, type, values] = got[out];
+    const auto& [name, type, values, product_error] = got[out];
     const Values& right = wanted[out].values;
     if (row.shortcut ? right.empty() : values.size() != right.size()) {
       return fmt::format("{}: {} has {} elements, not {}", row.name, name, values.size(),
                          right.size());
     }
-    const double tolerance = static_cast<double>(row.roundings) * epsilon_of(type);
+    const auto roundings = static_cast<double>(row.roundings);
+    // TF32's worst case would let nearly anything pass. Its errors add up as a random walk does.
+    const double tolerance =
+        roundings * epsilon_of(type) + 2 * std::sqrt(roundings) * product_error;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const double value = right[i % right.size()];
       if (agrees(values[i], value, tolerance)) continue;

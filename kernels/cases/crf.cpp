@@ -103,6 +103,11 @@ void add_crf_cases(Table& rows) {
     add(crowded_batch(), 3);  // with so few tags, one whose sum underflowed often goes on to win
     add(crowded_batch(), 37);
   }
+  // More tags than a GPU's block takes at once, and a sequence longer than the block.
+  for (const auto& [batch, tags] : {std::pair{Batch{"3+2", {3, 2}}, 131}, {{"long", {70, 2}}, 5}}) {
+    rows.push_back(crf_case(bio, batch, tags));
+    rows.push_back(viterbi_case(bio, batch, tags));
+  }
   rows.push_back(timed(crf_case(bio, tagger_batch(), 73)));
   rows.push_back(timed(viterbi_case(bio, tagger_batch(), 73)));
   rows.push_back(timed(viterbi_case(bio, even_batch(9, 1), 73)));

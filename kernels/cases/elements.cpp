@@ -169,8 +169,9 @@ void add_element_cases(Table& rows) {
       rows.push_back(timed(map_case(op, line(1 << 17))));
   }
 
-  const std::vector<std::array<Index, 3>> shapes = {{1, 1, 1},    {0, 3, 2},  {7, 37, 1},
-                                                    {5, 8209, 1}, {1, 5, 37}, {3, 29, 531}};
+  const std::vector<std::array<Index, 3>> shapes = {
+      {1, 1, 1},    {0, 3, 2},  {7, 37, 1},   {5, 8209, 1}, {1, 5, 37},
+      {3, 29, 531}, {2, 45, 3}, {2, 4111, 17}};  // so long and narrow that a GPU takes two passes
   for (const ReduceOp op : {ReduceOp::sum, ReduceOp::max}) {
     for (const auto& [outer, count, inner] : shapes)
       rows.push_back(reduce_case(op, outer, count, inner));

@@ -86,7 +86,7 @@ void add_lookup_cases(Table& rows) {
   for (const auto& combine : {plain, {"sum", Combine::sum}, {"mean", Combine::mean}, root}) {
     const int bag = combine.name == plain.name ? 0 : 5;
     for (const Shape shape : {Shape{0, 3, 5, bag}, Shape{3, 1, 1, bag}, Shape{23, 7, 37, bag},
-                              Shape{331, 203, 67, bag}}) {
+                              Shape{331, 203, 67, bag}, Shape{331, 2, 3, bag}}) {
       rows.push_back(gather_case(combine, shape));
       rows.push_back(scatter_case(combine, shape));
     }

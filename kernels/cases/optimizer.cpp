@@ -98,8 +98,12 @@ Case update_case(const Named<UpdateRule>& rule, const Model& model, double max_n
 void add_optimizer_cases(Table& rows) {
   const Named<UpdateRule> adam{"adam", UpdateRule::adam};
   const Model small{"small", {{3, 37}, {0, 5}, {35, 19, 3}, {5, 1, 1}}};
-  const std::vector<Model> models = {
-      {"one", {{1, 1}}}, small, {"dense", {{7, 2459}}}, {"mixed", {{619, 67, 9}, {3, 211}}}};
+  const std::vector<Model> models = {{"one", {{1, 1}}},
+                                     small,
+                                     {"dense", {{7, 2459}}},
+                                     {"mixed", {{619, 67, 9}, {3, 211}}},
+                                     {"tall", {{8501, 2, 3}, {1, 131}}},
+                                     {"many", std::vector<Shape>(35, {2, 3})}};
   for (const Model& model : models) rows.push_back(grad_norm_case(model));
   for (const auto& rule : {{"sgd", UpdateRule::sgd}, {"rmsprop", UpdateRule::rmsprop}, adam}) {
     for (const Model& model : models) rows.push_back(update_case(rule, model, 0));

@@ -22,7 +22,8 @@ std::vector<Batch> awkward_batches() {
           {"spare", {2, 0, 5, 1, 5, 0, 3}, 5, 2},
           {"empty", {0, 0}},
           {"empty+spare", {0, 0, 0}, 4, 3},
-          {"none", {}}};
+          {"none", {}},
+          {"none+spare", {}, 2, 1}};
 }
 
 Batch crowded_batch() {

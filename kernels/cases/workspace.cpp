@@ -73,9 +73,21 @@ void Workspace::write(const void* data, const Values& values) {
 std::vector<Output> Workspace::outputs() {
   std::vector<Output> all;
   for (const Array& each : arrays_) {
-    if (!each.name.empty()) all.push_back({each.name, each.type, read(each.memory.get())});
+    if (each.name.empty()) continue;
+    all.push_back({each.name, each.type, read(each.memory.get()), device_.driver().product_error});
   }
   return all;
+}
+
+std::vector<Values> Workspace::read_all() {
+  std::vector<Values> all;
+  all.reserve(arrays_.size());
+  for (const Array& each : arrays_) all.push_back(read(each.memory.get()));
+  return all;
+}
+
+void Workspace::write_all(const std::vector<Values>& all) {
+  for (std::size_t i = 0; i < all.size(); ++i) write(arrays_.at(i).memory.get(), all[i]);
 }
 
 std::size_t Workspace::find(const void* data) const {

@@ -149,7 +149,7 @@ class Slice {
   /// Writes a sequence's log Z, and the probabilities of its last tag.
   void finish(Index rank, Index t) const {
     const Index seq = packing_.order[rank];
-    if (is_skipped(lattice_.args, seq)) return;  // zero here makes all its slopes zero
+    if (lattice_.args.skips(seq)) return;  // zero here makes all its slopes zero
     const Index end_row = lattice_.args.chain.end_row();
     float* last = probabilities(rank, t);
     std::copy_n(lattice_.log_alpha + at(rank, t), tags_, last);

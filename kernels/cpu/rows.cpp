@@ -42,7 +42,7 @@ void CpuBackend::gather(const GatherArgs& args) {
   const Index ids_a_bag = bags.begin(bags.count) / std::max(bags.count, Index{1}) + 1;
   team_.for_each(bags.count, ids_a_bag * width, [&](Index bag) {
     float* out = as<float>(args.out) + bag * width;
-    const auto weight = static_cast<float>(bag_weight(bags, bag));
+    const auto weight = bags.weight<float>(bag);
     std::fill_n(out, width, 0.0F);
     for (Index i = bags.begin(bag); i < bags.end(bag); ++i) {
       if (bags.ids[i] == kNone) continue;
@@ -59,7 +59,7 @@ void CpuBackend::scatter(const ScatterArgs& args) {
   // Each row of the table has one owner, which adds to it in the order of the ids.
   team_.run(parts, [&](Index part) {
     for (Index bag = 0; bag < bags.count; ++bag) {
-      const auto weight = static_cast<float>(bag_weight(bags, bag));
+      const auto weight = bags.weight<float>(bag);
       for (Index i = bags.begin(bag); i < bags.end(bag); ++i) {
         const Index id = bags.ids[i];
         if (id == kNone || id / kOwnedRows % parts != part) continue;

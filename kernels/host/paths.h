@@ -16,7 +16,7 @@ template <class T>
 void subtract_labelled_paths(const CrfArgs& args) {
   const auto& [packing, tags, emissions, transitions] = args.chain;
   for (Index seq = 0; args.labels != nullptr && seq < packing.batch; ++seq) {
-    if (is_skipped(args, seq)) continue;
+    if (args.skips(seq)) continue;
     double score = 0;
     const auto take = [&score](const Real* scores, Real* slopes, Index at) {
       score += as<T>(scores)[at];

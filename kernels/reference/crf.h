@@ -85,7 +85,7 @@ void ReferenceBackend<T>::crf(const CrfArgs& args) {
   }
   std::vector<double> alpha(chain.packing.rows * chain.tags);
   for (Index seq = 0; seq < chain.packing.batch; ++seq) {
-    if (is_skipped(args, seq)) continue;
+    if (args.skips(seq)) continue;
     combine_paths<T>(chain, seq, alpha.data(), log_sum_exp<double>);
     add_partition<T>(args, seq, alpha.data());
   }

@@ -20,7 +20,7 @@ void ReferenceBackend<T>::gather(const GatherArgs& args) {
       for (Index i = bags.begin(bag); i < bags.end(bag); ++i) {
         if (bags.ids[i] != kNone) sum += as<T>(args.table)[bags.ids[i] * bags.width + j];
       }
-      as<T>(args.out)[bag * bags.width + j] = sum * constant<T>(bag_weight(bags, bag));
+      as<T>(args.out)[bag * bags.width + j] = sum * bags.weight<T>(bag);
     }
   }
 }
@@ -30,7 +30,7 @@ void ReferenceBackend<T>::scatter(const ScatterArgs& args) {
   const Bags& bags = args.bags;
   check_ids(bags);
   for (Index bag = 0; bag < bags.count; ++bag) {
-    const T weight = constant<T>(bag_weight(bags, bag));
+    const T weight = bags.weight<T>(bag);
     for (Index i = bags.begin(bag); i < bags.end(bag); ++i) {
       const Index id = bags.ids[i];
       if (id == kNone) continue;
@@ -48,10 +48,8 @@ void ReferenceBackend<T>::dropout(const DropoutArgs& args) {
   for (Index row = 0; row < args.rows; ++row) {
     const std::uint32_t key = row_key(args, row);
     for (Index unit = 0; unit < args.width; ++unit) {
-      const bool dropped =
-          static_cast<int>(random_bits(key, unit) >> 8) < drop_threshold(args.rate);
       const Index at = row * args.width + unit;
-      as<T>(args.out)[at] = as<T>(args.x)[at] * (dropped ? 0 : scale);
+      as<T>(args.out)[at] = as<T>(args.x)[at] * (is_dropped(args.rate, key, unit) ? 0 : scale);
     }
   }
 }

@@ -6,13 +6,19 @@ namespace reel::kernels {
 
 /// A backend's view of the elements behind a Real pointer.
 template <class T>
-T* as(Real* data) {
+constexpr T* as(Real* data) {
   return reinterpret_cast<T*>(data);
 }
 
 template <class T>
-const T* as(const Real* data) {
+constexpr const T* as(const Real* data) {
   return reinterpret_cast<const T*>(data);
+}
+
+/// The other way, to hand a backend's own memory to another of its kernels.
+template <class T>
+constexpr Real* as_real(T* data) {
+  return reinterpret_cast<Real*>(data);
 }
 
 }  // namespace reel::kernels

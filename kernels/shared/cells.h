@@ -2,6 +2,7 @@
 //
 // This file has no include guard. Each backend includes it inside its own namespace, after
 // defining constant, where, sigmoid and tanh for its V: a float, a double or a SIMD vector.
+// Functions in this folder are constexpr because that lets a GPU call them too.
 
 template <class V>
 struct State {
@@ -16,13 +17,13 @@ struct TanhCell {
   static constexpr Cell kKind = Cell::rnn_tanh;
 
   template <class V>
-  static State<V> forward(std::array<V, 1>& gates, V previous_c) {
+  static constexpr State<V> forward(std::array<V, 1>& gates, V previous_c) {
     gates[0] = tanh(gates[0]);
     return {gates[0], previous_c};
   }
 
   template <class V>
-  static V backward(std::array<V, 1>& gates, V /*previous_c*/, V /*c*/, State<V> grad) {
+  static constexpr V backward(std::array<V, 1>& gates, V /*previous_c*/, V /*c*/, State<V> grad) {
     const V h = gates[0];
     gates[0] = grad.h * (constant<V>(1) - h * h);
     return grad.c;
@@ -33,14 +34,14 @@ struct ReluCell {
   static constexpr Cell kKind = Cell::rnn_relu;
 
   template <class V>
-  static State<V> forward(std::array<V, 1>& gates, V previous_c) {
+  static constexpr State<V> forward(std::array<V, 1>& gates, V previous_c) {
     const V zero = constant<V>(0);
     gates[0] = where(gates[0] < zero, zero, gates[0]);
     return {gates[0], previous_c};
   }
 
   template <class V>
-  static V backward(std::array<V, 1>& gates, V /*previous_c*/, V /*c*/, State<V> grad) {
+  static constexpr V backward(std::array<V, 1>& gates, V /*previous_c*/, V /*c*/, State<V> grad) {
     const V zero = constant<V>(0);
     gates[0] = where(gates[0] > zero, grad.h, zero);
     return grad.c;
@@ -51,7 +52,7 @@ struct LstmCell {
   static constexpr Cell kKind = Cell::lstm;
 
   template <class V>
-  static State<V> forward(std::array<V, 4>& gates, V previous_c) {
+  static constexpr State<V> forward(std::array<V, 4>& gates, V previous_c) {
     const V i = sigmoid(gates[0]);  // input gate: how much to write
     const V f = sigmoid(gates[1]);  // forget gate: how much to keep
     const V g = tanh(gates[2]);     // what to write
@@ -62,7 +63,7 @@ struct LstmCell {
   }
 
   template <class V>
-  static V backward(std::array<V, 4>& gates, V previous_c, V c, State<V> grad) {
+  static constexpr V backward(std::array<V, 4>& gates, V previous_c, V c, State<V> grad) {
     const auto [i, f, g, o] = gates;
     const V one = constant<V>(1);
     const V shown = tanh(c);

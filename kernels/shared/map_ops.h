@@ -2,7 +2,7 @@
 
 /// Calls `run` with a function of (a, b) for `op`. A NaN in either gives NaN, except to compare.
 template <class F>
-void with_map_op(MapOp op, const F& run) {
+constexpr void with_map_op(MapOp op, const F& run) {
   switch (op) {
     case MapOp::add: return run([](auto a, auto b) { return a + b; });
     case MapOp::subtract: return run([](auto a, auto b) { return a - b; });

@@ -4,7 +4,9 @@
 
 #include <reel/kernels/arguments.h>
 
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 
 namespace reel::kernels {
 
@@ -27,6 +29,22 @@ constexpr std::uint32_t array_key(const RandomKey& key) {
   return random_bits(random_bits(seed, *key.step), key.draw);
 }
 
+/// In the open interval (0, 1).
+constexpr double unit_interval(std::uint32_t bits) { return (bits + 0.5) * 0x1p-32; }
+
+/// Uniform on (-1, 1), or standard normal by the Box-Muller transform.
+constexpr double standard_sample(Distribution distribution, std::uint32_t key, Index i) {
+  const std::uint32_t bits = random_bits(key, i);
+  if (distribution == Distribution::uniform) return 2 * unit_interval(bits) - 1;
+  const double angle = 2 * std::numbers::pi * unit_interval(random_bits(bits, i));
+  return std::sqrt(-2 * std::log(unit_interval(bits))) * std::cos(angle);
+}
+
+/// `key` is the array's.
+constexpr double random_sample(const RandomArgs& args, std::uint32_t key, Index i) {
+  return args.centre + args.spread * standard_sample(args.distribution, key, i);
+}
+
 constexpr std::uint32_t row_key(const DropoutArgs& args, Index row) {
   const bool ragged = args.sequence != nullptr;
   const std::uint32_t example = random_bits(array_key(args.key), ragged ? args.sequence[row] : row);
@@ -36,6 +54,11 @@ constexpr std::uint32_t row_key(const DropoutArgs& args, Index row) {
 /// A unit is dropped when the top 24 of its bits are below this.
 constexpr std::int32_t drop_threshold(double rate) {
   return static_cast<std::int32_t>(rate * (1 << 24));
+}
+
+/// `key` is the row's.
+constexpr bool is_dropped(double rate, std::uint32_t key, Index unit) {
+  return static_cast<std::int32_t>(random_bits(key, unit) >> 8) < drop_threshold(rate);
 }
 
 }  // namespace reel::kernels

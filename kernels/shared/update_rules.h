@@ -10,7 +10,7 @@ struct UpdateScalars {
   T variance_correction;
   T epsilon;
 
-  explicit UpdateScalars(const UpdateArgs& args) {
+  constexpr explicit UpdateScalars(const UpdateArgs& args) {
     const double learning_rate = *as<T>(args.learning_rate);
     const double norm = args.grad_norm != nullptr ? *as<T>(args.grad_norm) : 0;
     // Adam's averages start at zero, and are scaled up until they have forgotten it.
@@ -36,7 +36,7 @@ struct Weight {
 
 /// SGD smooths the gradient, RMSprop divides it by its usual size, and Adam does both.
 template <class V, class T>
-Weight<V> updated(UpdateRule rule, const UpdateScalars<T>& s, Weight<V> weight) {
+constexpr Weight<V> updated(UpdateRule rule, const UpdateScalars<T>& s, Weight<V> weight) {
   const V grad = weight.grad * constant<V>(s.clip);
   V direction = grad;
   if (rule != UpdateRule::rmsprop) {

@@ -15,6 +15,14 @@ std::string error_of(FunctionRef<> call) {
   return "no error";
 }
 
+/// The same for a kernel, whose error a GPU gives when it is next waited for.
+std::string error_of(Workspace& work, FunctionRef<> call) {
+  return error_of([&] {
+    call();
+    work.backend().synchronize();
+  });
+}
+
 using testing::HasSubstr;
 
 TEST(Errors, AnIndexOutsideTheTableIsNamedAndNothingIsWritten) {
@@ -24,8 +32,8 @@ TEST(Errors, AnIndexOutsideTheTableIsNamedAndNothingIsWritten) {
       Real* table = work.reals({1, 2, 3});
       Real* rows = work.reals({4, 5});
       const auto message = HasSubstr(fmt::format("index {} is outside a table of 3 rows", id));
-      EXPECT_THAT(error_of([&] { work.backend().gather({bags, table, rows}); }), message);
-      EXPECT_THAT(error_of([&] { work.backend().scatter({bags, rows, table}); }), message);
+      EXPECT_THAT(error_of(work, [&] { work.backend().gather({bags, table, rows}); }), message);
+      EXPECT_THAT(error_of(work, [&] { work.backend().scatter({bags, rows, table}); }), message);
       EXPECT_EQ(work.read(table), Values({1, 2, 3}));
     }
   });
@@ -36,7 +44,8 @@ TEST(Errors, BagsMustLieWithinTheirIds) {
     for (const std::vector<int>& starts : {std::vector{0, 1, 3}, {0, 2, 1}, {-1, 0, 2}}) {
       const Bags bags{2, 3, 1, 2, work.ints({0, 1}), work.ints(starts)};
       const GatherArgs args{bags, work.random(3), work.blank(2)};
-      EXPECT_THAT(error_of([&] { work.backend().gather(args); }), HasSubstr("starts must rise"));
+      EXPECT_THAT(error_of(work, [&] { work.backend().gather(args); }),
+                  HasSubstr("starts must rise"));
     }
   });
 }
@@ -45,7 +54,7 @@ TEST(Errors, ABadLabelIsNamed) {
   on_every_device([](Workspace& work) {
     const Chain chain{Batch{"", {2}}.pack(work), 3, work.random(6), work.random(15)};
     const auto crf = [&](const std::vector<int>& labels) {
-      return error_of([&] {
+      return error_of(work, [&] {
         work.backend().crf({chain, work.ints(labels), work.blank(1), work.blank(6), nullptr});
       });
     };
@@ -53,7 +62,7 @@ TEST(Errors, ABadLabelIsNamed) {
       const auto message = HasSubstr(fmt::format("label {} in row 1", label));
       const CrossEntropyArgs args{
           2, 3, work.random(6), work.ints({0, label}), 0, work.blank(2), work.blank(6)};
-      EXPECT_THAT(error_of([&] { work.backend().cross_entropy(args); }), message);
+      EXPECT_THAT(error_of(work, [&] { work.backend().cross_entropy(args); }), message);
       EXPECT_THAT(crf({0, label}), message);
     }
     EXPECT_THAT(crf({0, kNone}), HasSubstr("sequence 0 is labelled only in part"));

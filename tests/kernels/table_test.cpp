@@ -11,8 +11,6 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string kernel_of(const Case& row) { return row.name.substr(0, row.name.find('/')); }
-
 bool has_nan(const Output& output) {
   return std::ranges::any_of(output.values, [](double value) { return std::isnan(value); });
 }
@@ -22,7 +20,7 @@ TEST(Table, HasUniqueRowsForEveryKernel) {
   std::set<std::string> kernels;
   for (const Case& row : table()) {
     EXPECT_TRUE(names.insert(row.name).second) << row.name;
-    kernels.insert(kernel_of(row));
+    kernels.insert(row.kernel());
   }
   EXPECT_THAT(kernels, testing::IsSupersetOf({"copy", "map", "reduce", "gemm", "gather", "scatter",
                                               "random", "replay", "dropout", "softmax",
@@ -65,7 +63,7 @@ TEST(Table, GradientsAgreeWithFiniteDifferences) {
   for (const Case& row : table()) {
     if (!row.differentiable || row.benchmark) continue;
     EXPECT_EQ(gradient_mismatch(row), "");
-    checked.insert(kernel_of(row));
+    checked.insert(row.kernel());
   }
   EXPECT_THAT(checked,
               testing::IsSupersetOf({"recurrent", "pool", "scatter", "cross_entropy", "crf"}));

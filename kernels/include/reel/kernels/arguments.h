@@ -7,6 +7,7 @@
 #include <reel/kernels/types.h>
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 
@@ -106,6 +107,14 @@ struct Bags {
 
   constexpr Index begin(Index bag) const { return starts != nullptr ? starts[bag] : bag; }
   constexpr Index end(Index bag) const { return begin(bag + 1); }
+
+  /// What the bag's sum is multiplied by.
+  template <class T>
+  constexpr T weight(Index bag) const {
+    const auto size = static_cast<T>(end(bag) - begin(bag));
+    if (combine == Combine::sum || size == 0) return 1;
+    return 1 / (combine == Combine::mean ? size : std::sqrt(size));
+  }
 };
 
 struct GatherArgs {
@@ -275,6 +284,11 @@ struct CrfArgs {
   Real* losses;             ///< [batch]
   Real* emission_slopes;    ///< [rows, tags] the gradient of the losses' sum
   Real* transition_slopes;  ///< [tags + 2, tags] the same; null if not wanted
+
+  constexpr bool skips(Index seq) const {
+    return chain.packing.lengths[seq] == 0 ||
+           (labels != nullptr && labels[chain.packing.row(seq, 0)] == kNone);
+  }
 };
 
 struct ViterbiArgs {

@@ -27,7 +27,8 @@ class Backend {
 
   /// Runs `step`, or repeats the kernel calls that it made when last given this key. A step
   /// therefore makes the same calls whenever its key is the same, and no uploads or downloads.
-  /// A key's first step is always run, so that arenas have grown before any is recorded.
+  /// A key's first step is always run, so that arenas have grown before any is recorded; later
+  /// ones may not allocate. A replay inside a step is just a part of that step.
   virtual void replay(std::uint64_t key, FunctionRef<> step) = 0;
   /// A recorded step holds addresses. Call this before the memory that it used is freed.
   virtual void forget_replays() = 0;

@@ -30,6 +30,7 @@ struct Case {
   /// For shapes too big for the reference: a small case whose outputs, repeated, are this one's.
   Setup shortcut;
 
+  std::string kernel() const { return name.substr(0, name.find('/')); }
   Index bytes(DType real) const { return moved * size_of(real); }
 };
 
@@ -60,7 +61,7 @@ struct Variant {
   std::string kernel;
   Device device;  ///< a device with that one kernel replaced
 
-  bool covers(const Case& row) const { return row.name.starts_with(kernel + "/"); }
+  bool covers(const Case& row) const { return row.kernel() == kernel; }
 };
 
 std::vector<Variant> variants();

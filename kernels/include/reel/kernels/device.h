@@ -15,6 +15,11 @@ struct CpuOptions {
   DType real = DType::f32;  ///< any other is refused
 };
 
+struct CudaOptions {
+  int index = 0;      ///< which card
+  bool tf32 = false;  ///< whether matrix products may round their inputs to 10 bits, for speed
+};
+
 /// Where tensors live and kernels run. Copies share one device, and threads may share them.
 class Device {
  public:
@@ -25,12 +30,16 @@ class Device {
     std::function<std::unique_ptr<kernels::Backend>()> open;
     /// Rounds up a ragged batch's rows or steps, so that a device that replays sees few shapes.
     std::function<Index(Index)> capacity = [](Index exact) { return exact; };
+    /// How much a matrix product may change each input, relative to it, before it multiplies.
+    double product_error = 0;
   };
 
   explicit Device(Driver driver) : driver_(std::make_shared<const Driver>(std::move(driver))) {}
 
   /// SIMD kernels on a pool of threads.
   static Device cpu(const CpuOptions& options = {});
+  /// An NVIDIA card. Throws a DeviceError that names what is missing, if anything is.
+  static Device cuda(const CudaOptions& options = {});
   /// Plain loops on one thread: the oracle for the others, and the only one that has f64.
   static Device reference(DType real = DType::f64);
 

@@ -15,4 +15,16 @@ class Error : public std::runtime_error {
       : std::runtime_error(fmt::format(message, std::forward<Args>(args)...)) {}
 };
 
+/// The fault lies with the device, not with the input: it is absent, full or broken.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The build or the machine has no such device at all.
+class MissingDevice : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 }  // namespace reel

@@ -22,16 +22,19 @@ struct Output {
   std::string name;
   DType type;
   Values values;
+  double product_error = 0;  ///< of the device that gave it
 };
 
 /// One case's arrays on one device, reached only by allocate, upload and download.
 class Workspace {
  public:
-  explicit Workspace(const Device& device)
-      : real_(device.real()), backend_(device.driver().open()) {}
+  explicit Workspace(const Device& device) : Workspace(device, device.driver().open()) {}
+  /// Through a backend of that device that is open already.
+  Workspace(Device device, std::shared_ptr<Backend> backend)
+      : device_(std::move(device)), backend_(std::move(backend)) {}
 
   Backend& backend() { return *backend_; }
-  DType real() const { return real_; }
+  DType real() const { return device_.real(); }
 
   // Seeded numbers, the same in every workspace, and exact in f32.
 
@@ -43,7 +46,7 @@ class Workspace {
   // Inputs.
 
   void* array(DType type, const Values& values);
-  Real* reals(const Values& values) { return static_cast<Real*>(array(real_, values)); }
+  Real* reals(const Values& values) { return static_cast<Real*>(array(real(), values)); }
   Real* random(Index count, double scale = 1) { return reals(uniform(count, scale)); }
   Real* blank(Index count) { return reals(Values(count, kNaN)); }
   int* ints(const std::vector<int>& values);
@@ -62,6 +65,9 @@ class Workspace {
   Values read(const void* data);
   void write(const void* data, const Values& values);
   std::vector<Output> outputs();
+  /// Every array, inputs too, so that a step can be run again from the same start.
+  std::vector<Values> read_all();
+  void write_all(const std::vector<Values>& all);
 
   // For the gradient check.
 
@@ -90,8 +96,8 @@ class Workspace {
 
   std::size_t find(const void* data) const;
 
-  DType real_;
-  std::unique_ptr<Backend> backend_;
+  Device device_;
+  std::shared_ptr<Backend> backend_;
   std::mt19937 bits_{1};  // NOLINT(cert-*): every device must see the same inputs
   std::vector<Array> arrays_;
 };

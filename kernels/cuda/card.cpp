@@ -1,0 +1,79 @@
+#include "cuda/card.h"
+
+#include <reel/kernels/error.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace reel::kernels::gpu {
+namespace {
+
+constexpr int kFirstWithTf32 = 8;
+
+int count_cards() {
+  int version = 0;  // 1000 * major + 10 * minor; it stays 0 without a driver
+  cudaDriverGetVersion(&version);
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return count;
+  if (version == 0) throw MissingDevice("no NVIDIA driver is installed");
+  if (status == cudaErrorNoDevice) throw MissingDevice("the NVIDIA driver sees no card");
+  if (status == cudaErrorInsufficientDriver) {
+    throw DeviceError("the NVIDIA driver supports CUDA {}.{}, and this build needs CUDA {}",
+                      version / 1000, version % 1000 / 10, CUDART_VERSION / 1000);
+  }
+  throw DeviceError("CUDA cannot start: {}", cudaGetErrorString(status));
+}
+
+}  // namespace
+
+Card::Card(const CudaOptions& options)
+    : options_(options), name_(fmt::format("cuda:{}", options.index)) {
+  if (const int count = count_cards(); options.index < 0 || options.index >= count) {
+    throw DeviceError("there is no card {}: they count from 0, and the driver sees {}",
+                      options.index, count);
+  }
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, options.index), "describe itself");
+  generation_ = properties.major;
+  if (options.tf32 && generation_ < kFirstWithTf32) {
+    throw DeviceError("{} has no tf32, which needs compute capability {}.0", properties.name,
+                      kFirstWithTf32);
+  }
+  name_ += fmt::format(" ({}, {})", properties.name, options.tf32 ? "tf32" : "fp32");
+  make_current();  // starts the card, so that one that is taken or full is refused here
+}
+
+void Card::make_current() const { check(cudaSetDevice(options_.index), "start"); }
+
+// cudaMalloc aligns to 256 bytes. cudaFree waits for the work that is queued on the card.
+std::shared_ptr<void> Card::allocate(Index bytes) const {
+  make_current();
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, std::max<Index>(bytes, 1)),
+        fmt::format("allocate {} MB", divide_up(bytes, 1'000'000)).c_str());
+  return {memory, [index = options_.index](void* address) {
+            cudaSetDevice(index);
+            cudaFree(address);
+          }};
+}
+
+void Card::check(cudaError_t status, const char* action) const {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // clears it, or the sort would later report it as its own
+  if (status == cudaErrorMemoryAllocation) {
+    throw DeviceError("{} is out of memory, and cannot {}; try a smaller batch (--batch)", name_,
+                      action);
+  }
+  throw DeviceError("{} cannot {}: {}", name_, action, cudaGetErrorString(status));
+}
+
+int Card::narrow(Index count) const {
+  if (!std::in_range<int>(count)) {
+    throw DeviceError("{} cannot work on {} items at once; try a smaller batch (--batch)", name_,
+                      count);
+  }
+  return static_cast<int>(count);
+}
+
+}  // namespace reel::kernels::gpu

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <reel/kernels/device.h>
+#include <toolkit.h>
+
+#include <memory>
+#include <string>
+#include <type_traits>
+
+namespace reel::kernels::gpu {
+
+/// Owns one of CUDA's handles. Its errors on the way out have nowhere to go.
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+/// One GPU: finding it, its memory, and its errors.
+class Card {
+ public:
+  /// Throws if the driver or the card is missing, or cannot do what is asked.
+  explicit Card(const CudaOptions& options);
+
+  const std::string& name() const { return name_; }
+  int index() const { return options_.index; }
+  bool tf32() const { return options_.tf32; }
+  /// The first digit of the compute capability: 9 for an H100.
+  int generation() const { return generation_; }
+
+  /// CUDA keeps a current card for each thread, and any thread may call us, so each use says which.
+  void make_current() const;
+
+  std::shared_ptr<void> allocate(Index bytes) const;
+
+  /// Throws a DeviceError unless all is well. `action` completes "cannot".
+  void check(cudaError_t status, const char* action) const;
+
+  /// Grids, cuBLAS and the sort all count in 32 bits.
+  int narrow(Index count) const;
+
+ private:
+  CudaOptions options_;
+  std::string name_;
+  int generation_ = 0;
+};
+
+}  // namespace reel::kernels::gpu

@@ -1,0 +1,49 @@
+#include "cuda/cublas.h"
+
+#include <reel/kernels/error.h>
+
+#include "shared/cast.h"
+
+namespace reel::kernels::gpu {
+
+Cublas::Cublas(const CublasLibrary& library, const Stream& stream)
+    : library_(library), stream_(stream) {
+  // With a workspace of its own, cuBLAS allocates nothing while a step is recorded, and gives the
+  // same bytes whatever other streams do. These are the sizes that its manual recommends.
+  const Card& card = stream.card();
+  const Index workspace_bytes = Index{card.generation() >= 9 ? 32 : 4} << 20;
+  workspace_ = card.allocate(workspace_bytes);
+
+  cublasHandle_t handle = nullptr;
+  check(library_.create(&handle), "start cuBLAS");
+  handle_.reset(handle, library_.destroy);
+  check(library_.set_stream(handle, stream.handle()), "start cuBLAS");  // resets the workspace
+  check(library_.set_workspace(handle, workspace_.get(), workspace_bytes), "start cuBLAS");
+  const cublasMath_t mode = card.tf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  check(library_.set_math_mode(handle, mode), "start cuBLAS");
+}
+
+// cuBLAS is column-major, so it sees each of our matrices as its transpose. And the transpose of
+// c = a b is c' = b' a': we swap the operands, and nothing has to move.
+void Cublas::multiply(const GemmArgs& args) const {
+  const Card& card = stream_.card();
+  const auto op = [](const Matrix& x) { return x.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
+  const float alpha = 1;
+  const float beta = args.accumulate ? 1 : 0;  // at 0, c is not read
+  const int n = card.narrow(args.n);
+  card.make_current();
+  check(library_.sgemm(handle_.get(), op(args.b), op(args.a), n, card.narrow(args.m),
+                       card.narrow(args.k), &alpha, as<float>(args.b.data),
+                       card.narrow(args.b.leading), as<float>(args.a.data),
+                       card.narrow(args.a.leading), &beta, as<float>(args.c), n),
+        "multiply matrices");
+}
+
+void Cublas::check(cublasStatus_t status, const char* action) const {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  const Card& card = stream_.card();
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) card.check(cudaErrorMemoryAllocation, action);
+  throw DeviceError("{} cannot {}: {}", card.name(), action, library_.describe(status));
+}
+
+}  // namespace reel::kernels::gpu

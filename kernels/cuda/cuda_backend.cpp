@@ -1,0 +1,73 @@
+#include "cuda/cuda_backend.h"
+
+#include "shared/cast.h"
+
+namespace reel::kernels::gpu {
+
+CudaBackend::CudaBackend(const Card& card, const CublasLibrary& cublas)
+    : stream_(card),
+      graphs_(stream_),
+      uploader_(stream_),
+      cublas_library_(cublas),
+      fault_(card.allocate(sizeof(Fault))),
+      scratch_([this](Index bytes) { return allocate(bytes); }) {
+  clear_fault();
+}
+
+// Queued work still uses the members.
+CudaBackend::~CudaBackend() { stream_.drain(); }
+
+std::shared_ptr<void> CudaBackend::allocate(Index bytes) {
+  graphs_.expect_not_recording("allocate, as detach() does");
+  return stream_.card().allocate(bytes);
+}
+
+void CudaBackend::upload(void* device, const void* host, Index bytes) {
+  graphs_.expect_outside_step("upload data");
+  uploader_.upload(device, host, bytes);
+}
+
+void CudaBackend::download(void* host, const void* device, Index bytes) {
+  queue_download(host, device, bytes);
+  synchronize();
+}
+
+void CudaBackend::synchronize() {
+  Fault found;
+  queue_download(&found, fault(), sizeof found);
+  stream_.wait();
+  if (!found) return;
+  clear_fault();
+  raise_fault(found);
+}
+
+void CudaBackend::queue_download(void* host, const void* device, Index bytes) {
+  graphs_.expect_outside_step("read a result or wait for one");
+  if (bytes == 0) return;
+  stream_.card().check(
+      cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream_.handle()),
+      "finish its work");
+}
+
+void CudaBackend::clear_fault() {
+  const Fault none;
+  uploader_.upload(fault(), &none, sizeof none);
+}
+
+void CudaBackend::gemm(const GemmArgs& args) {
+  if (args.m == 0 || args.n == 0) return;
+  GemmArgs product = args;
+  if (!args.accumulate && (args.bias != nullptr || args.k == 0)) {
+    copy_matrix(as<float>(args.c), args.m, args.n, {args.bias, {0, 1}});  // zeros without one
+    product.accumulate = true;
+  }
+  if (args.k == 0) return;
+  if (!cublas_) cublas_.emplace(cublas_library_, stream_);
+  cublas_->multiply(product);
+}
+
+void CudaBackend::copy_matrix(float* out, Index rows, Index columns, const Operand& from) {
+  copy({{2, {rows, columns}, out, {columns, 1}, from}, DType::f32, DType::f32});
+}
+
+}  // namespace reel::kernels::gpu

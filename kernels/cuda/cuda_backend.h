@@ -1,0 +1,74 @@
+#pragma once
+
+#include <reel/kernels/arena.h>
+#include <reel/kernels/backend.h>
+
+#include <optional>
+
+#include "cuda/cublas.h"
+#include "cuda/graphs.h"
+#include "cuda/uploader.h"
+#include "shared/faults.h"
+
+namespace reel::kernels::gpu {
+
+/// Every kernel in fp32 on one stream of one card. Each .cu file holds a family of them.
+///
+/// What a kernel launches depends only on sizes that the host knows, and every sum has a fixed
+/// order, so a step can be recorded and gives the same bytes each time.
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(const Card& card, const CublasLibrary& cublas);
+  ~CudaBackend() override;
+
+  std::shared_ptr<void> allocate(Index bytes) override;
+  void upload(void* device, const void* host, Index bytes) override;
+  void download(void* host, const void* device, Index bytes) override;
+  void synchronize() override;
+  void replay(std::uint64_t key, FunctionRef<> step) override { graphs_.replay(key, step); }
+  void forget_replays() override { graphs_.forget(); }
+
+  void increment(int* counter) override;
+  void copy(const CopyArgs& args) override;
+  void map(const MapArgs& args) override;
+  void reduce(const ReduceArgs& args) override;
+  void gemm(const GemmArgs& args) override;
+  void gather(const GatherArgs& args) override;
+  void scatter(const ScatterArgs& args) override;
+  void random(const RandomArgs& args) override;
+  void dropout(const DropoutArgs& args) override;
+  void softmax(const SoftmaxArgs& args) override;
+  void cross_entropy(const CrossEntropyArgs& args) override;
+  void row_map(const RowMapArgs& args) override;
+  void pool_forward(const PoolArgs& args) override;
+  void pool_backward(const PoolArgs& args) override;
+  Index recurrent_saved_size(const RecurrentArgs& args) const override;
+  void recurrent_forward(const RecurrentArgs& args) override;
+  void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) override;
+  void crf(const CrfArgs& args) override;
+  void viterbi(const ViterbiArgs& args) override;
+  void grad_norm(const GradNormArgs& args) override;
+  void update(const UpdateArgs& args) override;
+
+ private:
+  /// The first bad index since the host last looked, on the device.
+  Fault* fault() const { return static_cast<Fault*>(fault_.get()); }
+  void clear_fault();
+  void queue_download(void* host, const void* device, Index bytes);
+
+  /// sums += the sum of x's rows
+  void add_rows(const Real* x, Index rows, Index width, Real* sums);
+  /// out [rows, columns] = from, read with these strides
+  void copy_matrix(float* out, Index rows, Index columns, const Operand& from);
+
+  Stream stream_;
+  Graphs graphs_;
+  Uploader uploader_;
+  CublasLibrary cublas_library_;
+  std::optional<Cublas> cublas_;  // made by the first product
+  std::shared_ptr<void> fault_;
+  /// A kernel may give its part back while it is still queued: the next to take it is queued later.
+  Arena scratch_;
+};
+
+}  // namespace reel::kernels::gpu

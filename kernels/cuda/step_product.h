@@ -1,0 +1,71 @@
+#pragma once
+
+// The matrix product inside one step of a recurrent layer. cuBLAS cannot do it, as only the device
+// knows which rows the step has, and it would leave the cell to a launch of its own.
+
+#include "cuda/threads.h"
+
+namespace reel::kernels::gpu {
+
+/// A block's tile of the product has a row for each warp and a column for each lane.
+inline constexpr int kTileRows = kBlock / kWarp;
+
+/// The right-hand side is [depth, parts * width]. Each part has its own copy of the tile.
+struct StepWeights {
+  const float* data;
+  Index depth, width;
+};
+
+template <int kParts>
+struct StepMemory {
+  static constexpr int kSpan = 256;  // of the depth, at a time
+
+  alignas(16) float rows[kTileRows][kSpan];
+  float sums[kTileRows][kTileRows][kParts][kWarp];  // by warp, row, part and lane
+};
+
+/// Each warp brings a row [depth], or null for zeros, and each lane a column of the weights, which
+/// may lie past their width. Each thread gets its row times its column of each part.
+///
+/// The warps split the depth, not the rows: each weight is then read once and used for all rows.
+template <int kParts>
+__device__ std::array<float, kParts> step_product(const float* row, const StepWeights& weights,
+                                                  Index column) {
+  using Memory = StepMemory<kParts>;
+  constexpr int kRun = 4;  // shared memory gives four neighbours in one read
+  auto& memory = shared<Memory>();
+  float sums[kTileRows][kParts] = {};
+
+  for (Index first = 0; first < weights.depth; first += Memory::kSpan) {
+    const int span = static_cast<int>(std::min<Index>(+Memory::kSpan, weights.depth - first));
+    for (int k = lane(); k < round_up(span, kRun); k += kWarp) {
+      memory.rows[warp()][k] = row != nullptr && k < span ? row[first + k] : 0;
+    }
+    __syncthreads();
+    const int end = column < weights.width ? span : 0;
+#pragma unroll 2
+    for (int run = warp(); run * kRun < end; run += kTileRows) {
+      for (int i = 0; i < kRun; ++i) {
+        const int k = run * kRun + i;
+        for (int part = 0; part < kParts; ++part) {
+          const Index at = ((first + k) * kParts + part) * weights.width + column;
+          const float weight = k < span ? weights.data[at] : 0;
+          for (int r = 0; r < kTileRows; ++r) sums[r][part] += memory.rows[r][k] * weight;
+        }
+      }
+    }
+    __syncthreads();
+  }
+
+  for (int r = 0; r < kTileRows; ++r) {
+    for (int part = 0; part < kParts; ++part) memory.sums[warp()][r][part][lane()] = sums[r][part];
+  }
+  __syncthreads();
+  std::array<float, kParts> result{};
+  for (const auto& of_warp : memory.sums) {
+    for (int part = 0; part < kParts; ++part) result[part] += of_warp[warp()][part][lane()];
+  }
+  return result;
+}
+
+}  // namespace reel::kernels::gpu
