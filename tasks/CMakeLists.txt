@@ -8,7 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS
 reel_library(tasks ${sources})
 target_include_directories(reel_tasks SYSTEM PRIVATE ${REEL_UTF8PROC_INCLUDE})
 target_link_libraries(reel_tasks
-  PUBLIC reel::layers
+  PUBLIC reel::layers reel::cases
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)

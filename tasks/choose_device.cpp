@@ -1,21 +1,63 @@
+#include <reel/kernels/cases/conformance.h>
 #include <reel/kernels/error.h>
 #include <reel/tasks/choose_device.h>
 
+#include <charconv>
+#include <optional>
+
 namespace reel {
+namespace {
+
+/// Of "cuda" or "cuda:N".
+std::optional<int> card_index(std::string_view name) {
+  constexpr std::string_view kCard = "cuda:";
+  if (name == "cuda") return 0;
+  if (!name.starts_with(kCard)) return std::nullopt;
+  int index = 0;
+  const auto [end, error] = std::from_chars(name.begin() + kCard.size(), name.end(), index);
+  return error == std::errc() && end == name.end() && index >= 0 ? std::optional(index)
+                                                                 : std::nullopt;
+}
+
+void check_against_cpu(const Device& card) {
+  using namespace kernels::cases;
+  const std::string failure = check_device(card, Coverage::quick).first_failure();
+  if (!failure.empty()) throw DeviceError("{} failed its self-check at {}", card.name(), failure);
+}
+
+Device open_card(const DeviceChoice& choice, int index) {
+  const bool tf32 = choice.precision == "tf32";
+  Device card = choice.open_card({.index = index, .tf32 = tf32});
+  if (choice.name == "auto" && choice.self_check) {
+    check_against_cpu(card);
+    if (tf32) check_against_cpu(choice.open_card({.index = index}));  // for the other kernels
+  }
+  return card;
+}
+
+}  // namespace
 
 bool is_device_name(std::string_view name) {
-  constexpr std::string_view kCard = "cuda:";
-  if (!name.starts_with(kCard)) return name == "auto" || name == "cpu" || name == "cuda";
-  name.remove_prefix(kCard.size());
-  return !name.empty() && name.find_first_not_of("0123456789") == std::string_view::npos;
+  return name == "auto" || name == "cpu" || card_index(name);
 }
 
 Device choose_device(const DeviceChoice& choice) {
   if (!is_device_name(choice.name)) throw Error("unknown device {}", choice.name);
-  if (choice.name.starts_with("cuda")) {
-    throw Error("cannot use {}: this build of reel has no CUDA backend", choice.name);
+  const bool exact = choice.precision == "fp32";
+  if (!exact && choice.precision != "tf32") {
+    throw Error("reel computes in fp32, or on a GPU in tf32, but not in {}", choice.precision);
   }
-  if (choice.precision != "fp32") throw Error("the CPU computes in fp32, not {}", choice.precision);
+  if (choice.name == "cpu" && !exact) throw Error("the CPU computes in fp32, not tf32");
+
+  try {
+    if (choice.name != "cpu") return open_card(choice, card_index(choice.name).value_or(0));
+  } catch (const DeviceError& error) {
+    if (choice.name != "auto") throw DeviceError("cannot use {}: {}", choice.name, error.what());
+    if (!exact) throw DeviceError("tf32 needs a GPU: {}", error.what());
+    if (choice.warn && dynamic_cast<const MissingDevice*>(&error) == nullptr) {
+      choice.warn(fmt::format("using the CPU, not the GPU: {}", error.what()));
+    }
+  }
   return Device::cpu({.threads = choice.threads});
 }
 

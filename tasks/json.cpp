@@ -68,6 +68,17 @@ std::string to_json(const EpochReport& report) {
   return object.dump();
 }
 
+std::string to_json(const kernels::cases::Conformance& report) {
+  Json results = Json::object();
+  for (const auto& [kernel, cases, failures] : report.kernels) {
+    results[kernel] = {{"cases", cases}, {"failures", failures}};
+  }
+  return Json{{"device", report.device},
+              {"passed", report.first_failure().empty()},
+              {"kernels", std::move(results)}}
+      .dump();
+}
+
 std::string error_json(std::string_view message) {
   return Json{{"error", message}}.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -32,7 +32,7 @@ struct EvalCommand {
   std::filesystem::path model;
   Paths data;
   ReadOptions reading;
-  DeviceChoice device;
+  DeviceChoice device{.name = "cpu"};
   bool json = false;
 };
 
@@ -43,8 +43,15 @@ struct PredictCommand {
   int batch = 256;
 };
 
+struct CheckCommand {
+  DeviceChoice device{.self_check = false};  // or `auto` would pass over a card that fails
+  std::string scope = "all";
+  bool json = false;
+};
+
 int run(const TrainCommand& command);
 int run(const EvalCommand& command);
 int run(const PredictCommand& command);
+int run(const CheckCommand& command);
 
 }  // namespace reel::cli

@@ -20,6 +20,7 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel train DATA... -o MODEL    train an intent and slot model
   reel eval MODEL DATA...        score it on labelled examples
   reel predict MODEL [TEXT...]   print a JSON line for each text, or each line of standard input
+  reel check                     compare a device's kernels with the reference
 
 reel COMMAND --help lists a command's options.
 )";
@@ -58,6 +59,13 @@ void add_device_options(CLI::App& app, DeviceChoice& device) {
       ->capture_default_str();
   app.add_option("--threads", device.threads, "CPU threads (default: every core)")
       ->transform(whole_number(1, 1024));
+  device.warn = [](const std::string& warning) { say("reel: " + warning); };
+}
+
+void add_precision_option(CLI::App& app, DeviceChoice& device) {
+  app.add_option("--precision", device.precision, "The arithmetic; tf32 needs a GPU")
+      ->check(CLI::IsMember({"fp32", "tf32", "bf16"}))
+      ->capture_default_str();
 }
 
 void add_reading_options(CLI::App& app, ReadOptions& reading) {
@@ -99,9 +107,7 @@ void add_options(CLI::App& app, TrainCommand& c) {
   app.add_option("--seed", c.seed, "Decides every random choice (default: 1)")
       ->transform(whole_number(0, std::numeric_limits<Index>::max()));
   app.add_option("--log", c.log, "Write a JSON line for each epoch to this file");
-  app.add_option("--precision", c.device.precision, "The arithmetic")
-      ->check(CLI::IsMember({"fp32", "tf32", "bf16"}))
-      ->capture_default_str();
+  add_precision_option(app, c.device);
   add_reading_options(app, c.reading);
   add_device_options(app, c.device);
 }
@@ -122,6 +128,17 @@ void add_options(CLI::App& app, PredictCommand& c) {
   app.add_option("--batch", c.batch, "The most lines to answer at once")
       ->transform(whole_number(1, 65'536))
       ->capture_default_str();
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, CheckCommand& c) {
+  app.description(
+      "Compare a device's kernels with the reference. auto is the GPU, if there is one.");
+  app.add_option("--scope", c.scope, "quick: a sample; small: all but the benchmark shapes")
+      ->check(CLI::IsMember({"quick", "small", "all"}))
+      ->capture_default_str();
+  app.add_flag("--json", c.json, "Print one JSON object, with every failure");
+  add_precision_option(app, c.device);
   add_device_options(app, c.device);
 }
 
@@ -161,6 +178,7 @@ int dispatch(std::span<char*> arguments) {
   if (name == "train") return parse_and_run<TrainCommand>(name, arguments.subspan(1));
   if (name == "eval") return parse_and_run<EvalCommand>(name, arguments.subspan(1));
   if (name == "predict") return parse_and_run<PredictCommand>(name, arguments.subspan(1));
+  if (name == "check") return parse_and_run<CheckCommand>(name, arguments.subspan(1));
   if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
     print(name == "--version" ? "reel " REEL_VERSION "\n" : kUsage);
     return 0;
@@ -168,7 +186,8 @@ int dispatch(std::span<char*> arguments) {
   if (name.empty()) {
     std::fputs(kUsage, stderr);
   } else {
-    say(fmt::format("reel: unknown command {}; the commands are train, eval and predict", name));
+    say(fmt::format("reel: unknown command {}; the commands are train, eval, predict and check",
+                    name));
   }
   return kWrongCall;
 }

@@ -37,6 +37,8 @@ class Answerer {
       for (const Prediction& prediction : predictor_.predict(texts))
         lines += to_json(prediction) + '\n';
       done_ += texts.size();
+    } catch (const DeviceError&) {
+      throw;  // no line is to blame
     } catch (const Error& error) {
       if (texts.size() > 1) {
         for (const std::string_view& text : texts) lines += answers_to({&text, 1});

@@ -64,6 +64,8 @@ KnownValues::Lists KnownValues::lists() const {
   for (int id = 0; id < beginnings_.size(); ++id) {
     for (const auto& [type, count] : counts_[id]) lists[type].push_back(beginnings_[id]);
   }
+  for (auto& [type, values] : lists)
+    std::ranges::sort(values);  // so that a loaded model saves alike
   return lists;
 }
 

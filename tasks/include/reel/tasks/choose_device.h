@@ -2,6 +2,7 @@
 
 #include <reel/kernels/device.h>
 
+#include <functional>
 #include <string>
 
 namespace reel {
@@ -10,12 +11,18 @@ namespace reel {
 struct DeviceChoice {
   std::string name = "auto";       ///< auto, cpu, cuda or cuda:N
   std::string precision = "fp32";  ///< fp32, tf32 or bf16
-  int threads = 0;                 ///< 0 for every core that the process may use
+  int threads = 0;                 ///< of the CPU; 0 for every core that the process may use
+  /// Whether `auto` takes a card only once it has agreed with the CPU on a sample of the kernels.
+  bool self_check = true;
+  /// Told why, when `auto` passes over a card that is there.
+  std::function<void(const std::string&)> warn;
+  std::function<Device(const CudaOptions&)> open_card = Device::cuda;
 };
 
 bool is_device_name(std::string_view name);
 
-/// Throws, naming what is missing, if this build or machine cannot give it.
+/// `auto` is the first card if it works, and else the CPU. For any other name this throws, naming
+/// what is missing, if this build or machine cannot give it.
 Device choose_device(const DeviceChoice& choice);
 
 }  // namespace reel
