@@ -11,10 +11,15 @@ function(reel_tests folder)
   target_compile_options(${folder}_tests PRIVATE -O0)  # compiles far sooner; the work is in the libraries
   target_include_directories(${folder}_tests PRIVATE .)
   target_compile_definitions(${folder}_tests PRIVATE REEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${folder}_tests PRIVATE reel::${folder} ${ARGN} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${folder}_tests PRIVATE reel::${folder} ${ARGN} emulator GTest::gmock GTest::gtest_main)
   set_target_properties(${folder}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 endfunction()
+
+add_subdirectory(emulator)
+if(REEL_CUDA)
+  add_subdirectory(nvcc)
+endif()
 
 # Replaces operator new in the programs that link it: see support/allocations.h.
 add_library(allocation_counter OBJECT support/allocations.cpp)

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "support/cards.h"
+
 namespace reel::kernels::cases {
 
 /// The CPU backend on each instruction set that this machine has.
@@ -19,11 +21,12 @@ inline std::vector<Device> cpu_devices(int threads = 1) {
   return devices;
 }
 
-/// Calls `test` with a fresh workspace on the reference backend and on each CPU device.
+/// Calls `test` with a fresh workspace on the reference backend, each CPU device and a GPU.
 template <class F>
 void on_every_device(const F& test) {
   std::vector<Device> devices = cpu_devices();
   devices.push_back(Device::reference());
+  devices.push_back(any_card());
   for (const Device& device : devices) {
     SCOPED_TRACE(device.name());
     Workspace work(device);

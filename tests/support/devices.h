@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/cards.h"
+
 namespace reel {
 
 /// `device`, but with spare rows and steps in every ragged batch, as a GPU has.
@@ -17,13 +19,15 @@ inline Device with_spare_capacity(const Device& device) {
   return Device(std::move(driver));
 }
 
-/// The reference and the CPU, with and without spare capacity, and the CPU on each instruction set.
+/// The reference and the CPU, with and without spare capacity, the CPU on each instruction set,
+/// and a GPU.
 inline std::vector<Device> every_device() {
   std::vector<Device> devices = {Device::reference(), with_spare_capacity(Device::reference()),
                                  with_spare_capacity(Device::cpu({.threads = 2}))};
   for (const std::string& simd : Device::simd_targets()) {
     devices.push_back(Device::cpu({.threads = 1, .simd = simd}));
   }
+  devices.push_back(any_card());
   return devices;
 }
 

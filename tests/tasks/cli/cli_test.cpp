@@ -136,7 +136,9 @@ TEST_F(Cli, NamesTheCauseAndThePlaceInOneLine) {
   expect_failure("reel train short -o model", 1, "short/label");
   expect_failure("reel train train -o nowhere/model", 1, "cannot write nowhere/model");
   expect_failure("reel train train -o tag", 1, "cannot write tag");
-  expect_failure("reel train train -o model --device cuda", 1, "no CUDA backend");
+  expect_failure("reel train train -o model --device cuda:99", 1, "cannot use cuda:99: ");
+  expect_failure("reel train train -o model --device cuda:99999999999", 2, "--device");
+  expect_failure("reel train train -o model --device cpu --precision tf32", 1, "not tf32");
   expect_failure("reel train train -o model --precision bf16", 1, "bf16");
   expect_failure("reel predict missing hello", 1, "cannot load missing");
   expect_failure("reel eval tag/seq.in test", 1, "cannot load tag/seq.in");
@@ -146,6 +148,35 @@ TEST_F(Cli, NamesTheCauseAndThePlaceInOneLine) {
   expect_failure("reel train train -o model --cell transformer", 2, "--cell");
   expect_failure("reel fly", 2, "fly");
   EXPECT_FALSE(std::filesystem::exists(dir / "model"));
+}
+
+TEST_F(Cli, WithoutACardCudaIsRefusedAndAutoTakesTheCpu) {
+  const std::string hidden = "export CUDA_VISIBLE_DEVICES=-1; ";
+  const Result trained = shell(hidden + "reel train train -o model --epochs 1 --hidden 8");
+  EXPECT_EQ(trained.status, 0);
+  EXPECT_THAT(trained.err, StartsWith("training on cpu"));
+  for (const char* command :
+       {"train train -o new", "eval model test", "predict model hi", "check"}) {
+    const Result refused = shell(fmt::format("{}reel {} --device cuda", hidden, command));
+    EXPECT_EQ(refused.status, 1);
+    EXPECT_THAT(lines_of(refused.err),
+                ElementsAre(ContainsRegex("cannot use cuda: .*(NVIDIA driver|no CUDA backend)")));
+  }
+}
+
+TEST_F(Cli, LoadsNoCudaLibraryForTheCpu) {
+  ASSERT_EQ(train().status, 0);
+  const Result result = shell("LD_DEBUG=libs reel predict model hello");
+  EXPECT_THAT(result.err, HasSubstr("libreel_blas"));
+  EXPECT_THAT(result.err, testing::Not(HasSubstr("libcu")));
+}
+
+TEST_F(Cli, ChecksADevice) {
+  const Result text = shell("reel check --device cpu --scope quick");
+  EXPECT_EQ(text.status, 0);
+  EXPECT_THAT(text.out, ContainsRegex("\nrecurrent +[1-9][0-9]* +0\n.*All [0-9]+ cases agree"));
+  EXPECT_THAT(shell("reel check --device cpu --scope quick --json").out,
+              ContainsRegex(R"("passed":true,"kernels":\{"copy":\{"cases":4,"failures":\[\])"));
 }
 
 TEST_F(Cli, AFailedRunHarmsNothing) {

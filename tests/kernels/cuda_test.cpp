@@ -1,0 +1,241 @@
+// The CUDA backend, on the emulator and on a real card.
+
+#include <reel/kernels/cases/conformance.h>
+
+#include <numeric>
+#include <set>
+#include <thread>
+
+#include "kernels/helpers.h"
+
+namespace reel::kernels::cases {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::ThrowsMessage;
+
+using Cuda = CudaTest;
+ON_BOTH_CARDS(Cuda);
+
+void expect_passed(const Conformance& report) {
+  EXPECT_THAT(report.kernels, testing::Not(IsEmpty()));
+  for (const KernelResult& result : report.kernels) EXPECT_THAT(result.failures, IsEmpty());
+}
+
+TEST_P(Cuda, PassesTheTablePlainlyAndReplayed) {
+  expect_passed(check_device(card(), Coverage::small));
+}
+
+// With each row on a fresh backend, whose scratch memory is NaNs, and threads in the other order.
+TEST(EmulatedCuda, PassesTheTableWhenWorkRunsAtOnce) {
+  const emulator::UseMachine machine({.schedule = emulator::Schedule::prompt});
+  const Device device = emulator::device();
+  for (const Case& row : table()) {
+    if (row.benchmark) continue;
+    EXPECT_EQ(mismatch(row, run(row, device), expected(row)), "");
+  }
+}
+
+TEST_P(Cuda, RoundsProductsOnlyWhenAskedForTf32) {
+  std::optional<Device> rounding;
+  try {
+    rounding = card({.tf32 = true});
+  } catch (const DeviceError& error) {
+    ASSERT_THAT(error.what(), HasSubstr("has no tf32"));
+    GTEST_SKIP() << error.what();
+  }
+  expect_passed(check_device(*rounding, Coverage::small));
+
+  // Times the identity, 1 + 2^-14 stays as it is in fp32, and becomes 1 in TF32.
+  const auto product_on = [](const Device& device) {
+    constexpr Index kSide = 256;  // large enough that cuBLAS wants the tensor cores
+    Workspace work(device);
+    Values identity(kSide * kSide);
+    for (Index i = 0; i < kSide; ++i) identity[i * kSide + i] = 1;
+    const Matrix a{work.reals(Values(kSide * kSide, 1 + 0x1p-14)), kSide};
+    Real* c = work.blank(kSide * kSide);
+    work.backend().gemm({kSide, kSide, kSide, a, {work.reals(identity), kSide}, c});
+    return work.read(c)[0];
+  };
+  EXPECT_EQ(product_on(card()), 1 + 0x1p-14);
+  EXPECT_EQ(product_on(*rounding), 1);
+}
+
+TEST_P(Cuda, DropsTheSameUnitsAsTheCpu) {
+  Case row = row_named("dropout/0.3+ragged/tagger-256");
+  row.roundings = 0;
+  EXPECT_EQ(mismatch(row, run(row, card()), run(row, Device::cpu())), "");
+}
+
+TEST_P(Cuda, AnUploadsSourceMayBeReusedAtOnce) {
+  const auto backend = card().driver().open();
+  // Several times round the ring, in pieces that end in the middle of its slots.
+  constexpr Index kPieces = 30, kPiece = 33'331;
+  const auto memory = backend->allocate(kPieces * kPiece * 4);
+  std::vector<int> piece(kPiece);
+  for (Index i = 0; i < kPieces; ++i) {
+    std::iota(piece.begin(), piece.end(), i * kPiece);
+    backend->upload(static_cast<int*>(memory.get()) + i * kPiece, piece.data(), kPiece * 4);
+  }
+  std::vector<int> wanted(kPieces * kPiece);
+  std::vector<int> got(wanted.size());
+  std::iota(wanted.begin(), wanted.end(), 0);
+  backend->download(got.data(), memory.get(), kPieces * kPiece * 4);
+  EXPECT_TRUE(got == wanted);
+}
+
+TEST_P(Cuda, AReplayRepeatsTheSecondStepsArgumentsOnNewData) {
+  Workspace work(card());
+  Backend& backend = work.backend();
+  Real* x = work.reals({0});
+  Real* y = work.blank(1);
+  int calls = 0;
+  const auto step = [&](std::uint64_t key, double input, double addend) {
+    work.write(x, {input});
+    backend.replay(key, [&] {
+      ++calls;
+      backend.map({MapOp::add, {1, {1}, y, {1}, {x, {1}}, {.constant = addend}}});
+    });
+    return work.read(y)[0];
+  };
+  EXPECT_EQ(step(1, 1, 10), 11);
+  EXPECT_EQ(step(1, 2, 20), 22);
+  EXPECT_EQ(step(1, 3, 30), 23);
+  EXPECT_EQ(calls, 2);
+  EXPECT_EQ(step(2, 4, 40), 44);
+  backend.forget_replays();
+  EXPECT_EQ(step(1, 5, 50), 55);
+}
+
+TEST_P(Cuda, AStepThatCannotBeRepeatedIsRefusedAndHarmsNothing) {
+  Workspace work(card());
+  Backend& backend = work.backend();
+  int* counter = work.ints({0});
+  const auto refuses = [&](std::uint64_t key, const char* cause, FunctionRef<> step) {
+    EXPECT_THAT([&] { backend.replay(key, step); }, ThrowsMessage<Error>(HasSubstr(cause)));
+  };
+  refuses(1, "cannot upload", [&] { work.write(counter, {1}); });
+  refuses(2, "cannot read a result", [&] { work.read(counter); });
+  refuses(3, "or wait for one", [&] { backend.synchronize(); });
+  std::shared_ptr<void> kept;
+  const auto allocating = [&] {
+    backend.increment(counter);
+    kept = backend.allocate(4);
+  };
+  backend.replay(4, allocating);
+  refuses(4, "cannot allocate", allocating);
+
+  for (int i = 0; i < 3; ++i) backend.replay(5, [&] { backend.increment(counter); });
+  EXPECT_THAT(work.read(counter), ElementsAre(4));
+}
+
+TEST_P(Cuda, ABadIdInAReplayedStepIsReportedOnceAndStopsTheUpdate) {
+  Workspace work(card());
+  Backend& backend = work.backend();
+  int* ids = work.ints({0});
+  const Trainable table{2, 1, work.reals({1, 2}), work.reals({0, 0}), work.reals({0, 0})};
+  const GatherArgs gather{{1, 2, 1, 1, ids}, table.value, work.blank(1)};
+  const UpdateArgs halve{.rule = UpdateRule::sgd,
+                         .parameters = {&table, 1},
+                         .learning_rate = work.reals({1}),
+                         .step = work.ints({1}),
+                         .weight_decay = 0.5};
+  const auto step = [&] {
+    backend.gather(gather);
+    backend.update(halve);
+  };
+  for (const double id : {0, 1, 7}) {
+    work.write(ids, {id});
+    backend.replay(1, step);
+  }
+  EXPECT_THAT([&] { backend.synchronize(); }, ThrowsMessage<Error>(HasSubstr("index 7")));
+  EXPECT_THAT(work.read(table.value), ElementsAre(0.25, 0.5));
+}
+
+TEST_P(Cuda, RunningOutOfMemorySuggestsASmallerBatchAndHarmsNothing) {
+  const Case row = row_named("scatter/root/331x67-of-203");
+  Workspace work(card());
+  const Step step = row.setup(work);
+  EXPECT_THAT(
+      [&] { work.backend().allocate(Index{1} << 42); },
+      ThrowsMessage<DeviceError>(AllOf(HasSubstr("out of memory"), HasSubstr("smaller batch"))));
+  step(work.backend());
+  EXPECT_EQ(mismatch(row, work.outputs(), expected(row)), "");
+}
+
+TEST_P(Cuda, ThreadsMayRecordAndAllocateAtOnce) {
+  const Device device = card();
+  std::array<std::string, 3> failures;
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(failures.size());
+    for (std::string& failure : failures) {
+      threads.emplace_back([&, row = row_named("recurrent/lstm+both/ragged-5x19")] {
+        try {
+          for (int i = 0; i < 5 && failure.empty(); ++i) {
+            Workspace work(device);
+            const Step step = row.setup(work);
+            const std::vector<Values> start = work.read_all();
+            for (int turn = 0; turn < 2; ++turn) {
+              work.write_all(start);
+              work.backend().replay(1, [&] { step(work.backend()); });
+            }
+            failure = mismatch(row, work.outputs(), expected(row));
+          }
+        } catch (const Error& error) {
+          failure = error.what();
+        }
+      });
+    }
+  }
+  EXPECT_THAT(failures, testing::Each(""));
+}
+
+TEST_P(Cuda, CapacitiesComeInFewSizesAndWasteLittle) {
+  const auto capacity = card().driver().capacity;
+  std::set<Index> sizes;
+  for (Index exact = 0; exact <= 4096; ++exact) {
+    ASSERT_GE(capacity(exact), exact);
+    ASSERT_LE(capacity(exact), std::max<Index>(8, exact * 3 / 2));
+    sizes.insert(capacity(exact));
+  }
+  EXPECT_EQ(sizes.size(), 19);
+}
+
+TEST(EmulatedCuda, TwoCardsMayTakeTurnsOnOneThread) {
+  const Case row = row_named("recurrent/lstm+both/ragged-5x19");
+  Workspace first(emulator::device({.index = 0}));
+  Workspace second(emulator::device({.index = 1}));
+  const std::array steps = {row.setup(first), row.setup(second)};
+  steps[0](first.backend());
+  steps[1](second.backend());
+  EXPECT_EQ(mismatch(row, first.outputs(), expected(row)), "");
+  EXPECT_EQ(mismatch(row, second.outputs(), expected(row)), "");
+}
+
+TEST(EmulatedCuda, NamesWhatTheMachineLacks) {
+  const auto error_on = [](const emulator::Machine& machine, const CudaOptions& options = {}) {
+    const emulator::UseMachine use(machine);
+    try {
+      return emulator::device(options).name();
+    } catch (const MissingDevice& error) {
+      return std::string("missing: ") + error.what();
+    } catch (const DeviceError& error) {
+      return std::string(error.what());
+    }
+  };
+  EXPECT_EQ(error_on({}, {.index = 1}), "cuda:1 (Emulator, fp32)");
+  EXPECT_EQ(error_on({.driver_version = 0}), "missing: no NVIDIA driver is installed");
+  EXPECT_EQ(error_on({.cards = 0}), "missing: the NVIDIA driver sees no card");
+  EXPECT_EQ(error_on({.driver_version = 12040}),
+            "the NVIDIA driver supports CUDA 12.4, and this build needs CUDA 13");
+  EXPECT_THAT(error_on({}, {.index = 2}), HasSubstr("there is no card 2"));
+  EXPECT_THAT(error_on({.generation = 7}, {.tf32 = true}), HasSubstr("has no tf32"));
+  EXPECT_EQ(error_on({.has_cublas = false}), "cannot load cuBLAS");
+}
+
+}  // namespace
+}  // namespace reel::kernels::cases
