@@ -15,8 +15,6 @@ namespace {
 namespace cases = kernels::cases;
 
 constexpr int kStepsInACardsGraph = 16;
-// TF32 keeps 10 of the 23 bits of a float's fraction.
-constexpr Index kRoundingsInOneOfTf32 = 1 << 13;
 
 /// One row on one device. Google Benchmark calls it several times, and it is checked on the first.
 class KernelBenchmark {
@@ -58,11 +56,9 @@ void add(const cases::Case& row, const std::string& label, const Device& device,
 
 void register_on_card(const DeviceChoice& choice) {
   const Device card = choose_device(choice);
-  const bool tf32 = choice.precision == "tf32";
-  for (cases::Case row : cases::table()) {
-    if (!row.benchmark) continue;
-    if (tf32) row.roundings *= kRoundingsInOneOfTf32;
-    add(row, tf32 ? "cuda-tf32" : "cuda", card, kStepsInACardsGraph);
+  const std::string label = choice.precision == "tf32" ? "cuda-tf32" : "cuda";
+  for (const cases::Case& row : cases::table()) {
+    if (row.benchmark) add(row, label, card, kStepsInACardsGraph);
   }
 }
 

@@ -36,10 +36,11 @@ stage_check() {
 
 # run_tests FILTER [VARIABLE=VALUE...]
 run_tests() {
-  local program passed=0 skipped=0 failures=() count
+  local program passed=0 skipped=0 failures=() count settings=("${@:2}")
+  if [[ $device == cuda ]]; then settings+=(REEL_REQUIRE_CARD=1); fi
   for program in "$root"/bin/*_tests; do
     # One that hangs leaves the others some time.
-    if ! share=70 attempt env -u REEL_DATA "${@:2}" "$program" --gtest_filter="$1"; then
+    if ! share=70 attempt env -u REEL_DATA "${settings[@]}" "$program" --gtest_filter="$1"; then
       count=$(sed -n 's/^\[  FAILED  \] \([0-9]*\) test.*/\1/p' "$output")
       failures+=("${program##*/}: ${count:+$count failed, }$cause;")
     fi
@@ -57,7 +58,7 @@ run_tests() {
 
 stage_card_tests() {
   needs_card || return
-  run_tests '*Card*-*Emulat*' REEL_REQUIRE_CARD=1 "REEL_DATA=$data"
+  run_tests '*Card*-*Emulat*' "REEL_DATA=$data"
 }
 
 # These include the card among "every device". Without data, they leave out long CPU trainings.
