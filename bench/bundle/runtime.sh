@@ -4,7 +4,9 @@
 
 # Prints the folder that holds cuBLAS, or nothing if the loader finds it unaided or there is none.
 find_cublas() {
-  local name=libcublas.so.13 folder folders
+  [[ $(<"$root/BUILD") =~ CUDA:\ ([0-9]+) ]] || return 0
+  local major=${BASH_REMATCH[1]} folder folders
+  local name=libcublas.so.$major
   IFS=: read -ra folders <<<"${LD_LIBRARY_PATH:-}"
   for folder in "${folders[@]}"; do
     if [[ -e $folder/$name ]]; then return; fi
@@ -14,8 +16,8 @@ find_cublas() {
   # Then in a toolkit, or in the wheels that PyTorch brings.
   mapfile -t folders < <("${REEL_PYTHON:-python3}" -c 'import sys; print(*sys.path, sep="\n")' \
     </dev/null 2>/dev/null)
-  for folder in "${CUDA_HOME:-/usr/local/cuda}/lib64" /usr/local/cuda-13*/lib64 \
-    "${folders[@]/%//nvidia/cu13/lib}" "${folders[@]/%//nvidia/cublas/lib}"; do
+  for folder in "${CUDA_HOME:-/usr/local/cuda}/lib64" /usr/local/cuda-"$major"*/lib64 \
+    "${folders[@]/%//nvidia/cu$major/lib}" "${folders[@]/%//nvidia/cublas/lib}"; do
     if [[ -e $folder/$name ]]; then
       echo "$folder"
       return
