@@ -19,18 +19,18 @@ std::optional<int> card_index(std::string_view name) {
                                                                  : std::nullopt;
 }
 
-void check_against_cpu(const Device& card) {
+void self_check(const Device& card) {
   using namespace kernels::cases;
   const std::string failure = check_device(card, Coverage::quick).first_failure();
   if (!failure.empty()) throw DeviceError("{} failed its self-check at {}", card.name(), failure);
 }
 
-Device open_card(const DeviceChoice& choice, int index) {
+Device chosen_card(const DeviceChoice& choice, int index) {
   const bool tf32 = choice.precision == "tf32";
   Device card = choice.open_card({.index = index, .tf32 = tf32});
-  if (choice.name == "auto" && choice.self_check) {
-    check_against_cpu(card);
-    if (tf32) check_against_cpu(choice.open_card({.index = index}));  // for the other kernels
+  if (choice.name == "auto" && choice.needs_sound_card) {
+    self_check(card);
+    if (tf32) self_check(choice.open_card({.index = index}));  // for the other kernels
   }
   return card;
 }
@@ -50,11 +50,13 @@ Device choose_device(const DeviceChoice& choice) {
   if (choice.name == "cpu" && !exact) throw Error("the CPU computes in fp32, not tf32");
 
   try {
-    if (choice.name != "cpu") return open_card(choice, card_index(choice.name).value_or(0));
+    if (choice.name != "cpu") return chosen_card(choice, card_index(choice.name).value_or(0));
   } catch (const DeviceError& error) {
+    const bool is_there = dynamic_cast<const MissingDevice*>(&error) == nullptr;
     if (choice.name != "auto") throw DeviceError("cannot use {}: {}", choice.name, error.what());
+    if (is_there && !choice.needs_sound_card) throw;
     if (!exact) throw DeviceError("tf32 needs a GPU: {}", error.what());
-    if (choice.warn && dynamic_cast<const MissingDevice*>(&error) == nullptr) {
+    if (is_there && choice.warn) {
       choice.warn(fmt::format("using the CPU, not the GPU: {}", error.what()));
     }
   }

@@ -9,6 +9,7 @@ Context::Context(Device device, const ContextOptions& options)
       backend_(device_.driver().open()),
       arena_([this](Index bytes) { return backend_->allocate(bytes); }),
       seed_(options.seed),
+      spare_rows_(options.spare_rows),
       step_(backend_->allocate(sizeof(int))) {
   set_step(0);
 }

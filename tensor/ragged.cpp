@@ -73,8 +73,8 @@ Layout Packer::arrange(Context& context, std::span<const int> lengths) {
   if (total > std::numeric_limits<int>::max() / 2)
     throw Error("{} rows are too many for a batch", total);
   Layout layout;
-  layout.rows_ = context.device().driver().capacity(total);
-  layout.steps_ = context.device().driver().capacity(longest);
+  layout.rows_ = context.capacity(total);
+  layout.steps_ = context.capacity(longest);
   layout.batch_ = std::ssize(lengths);
 
   const Sections at(layout.rows_, layout.steps_, layout.batch_);
@@ -186,7 +186,7 @@ RaggedBags RaggedBags::from(Context& context,
 RaggedBags RaggedBags::upload(Context& context, const Layout& layout, std::vector<int>& ids,
                               std::vector<int>& starts) {
   starts.resize(layout.rows() + 1, static_cast<int>(ids.size()));
-  ids.resize(context.device().driver().capacity(std::ssize(ids)), kNone);
+  ids.resize(context.capacity(std::ssize(ids)), kNone);
   return {Tensor::from(context, {std::ssize(ids)}, ids),
           Tensor::from(context, {std::ssize(starts)}, starts), layout};
 }

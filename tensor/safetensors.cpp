@@ -126,7 +126,6 @@ TensorFile read_file(Context& context, const std::filesystem::path& path) {
     if (entry.type == DType::i32) read = read_tensor<int>;
     file.tensors[entry.name] = read(context, in, entry.shape);
   }
-  context.backend().synchronize();
   return file;
 }
 

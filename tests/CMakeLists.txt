@@ -19,6 +19,9 @@ endfunction()
 add_subdirectory(emulator)
 if(REEL_CUDA)
   add_subdirectory(nvcc)
+else()
+  add_test(NAME nvcc.DeviceCodeCompiles COMMAND echo "skipped: this build has no CUDA backend")
+  set_tests_properties(nvcc.DeviceCodeCompiles PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
 endif()
 
 # Replaces operator new in the programs that link it: see support/allocations.h.

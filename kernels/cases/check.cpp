@@ -90,8 +90,8 @@ std::string mismatch(const Case& row, const std::vector<Output>& got,
     }
     const auto roundings = static_cast<double>(row.roundings);
     // TF32's worst case would let nearly anything pass. Its errors add up as a random walk does.
-    const double tolerance =
-        roundings * epsilon_of(type) + 2 * std::sqrt(roundings) * product_error;
+    const double slack = type == DType::i32 ? 0 : 2 * std::sqrt(roundings) * product_error;
+    const double tolerance = roundings * epsilon_of(type) + slack;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const double value = right[i % right.size()];
       if (agrees(values[i], value, tolerance)) continue;

@@ -23,12 +23,19 @@ Table largest_of_each_variant(const Table& rows) {
   return chosen;
 }
 
-Table rows_for(const Device& device, Coverage coverage) {
+bool suits_tf32(const Case& row) {
+  return row.kernel() == "gemm" ||
+         (row.kernel() == "recurrent" && row.name.find("relu") == std::string::npos);
+}
+
+Table rows_for(const Device& device, Coverage coverage, const std::string& kernel) {
   Table rows = table();
   std::erase_if(rows, [&](const Case& row) {
     return (row.benchmark && coverage != Coverage::all) ||
-           (device.driver().product_error > 0 && row.kernel() != "gemm");
+           (device.driver().product_error > 0 && !suits_tf32(row)) ||
+           (!kernel.empty() && row.kernel() != kernel);
   });
+  if (rows.empty()) throw Error("there are no cases of a kernel {:?} to check", kernel);
   return coverage == Coverage::quick ? largest_of_each_variant(rows) : rows;
 }
 
@@ -66,10 +73,10 @@ std::string Conformance::first_failure() const {
   return {};
 }
 
-Conformance check_device(const Device& device, Coverage coverage) {
+Conformance check_device(const Device& device, Coverage coverage, const std::string& kernel) {
   Conformance report{device.name()};
   const std::shared_ptr<Backend> backend = device.driver().open();  // slow on a GPU, so shared
-  for (const Case& row : rows_for(device, coverage)) {
+  for (const Case& row : rows_for(device, coverage, kernel)) {
     auto result = std::ranges::find(report.kernels, row.kernel(), &KernelResult::kernel);
     if (result == report.kernels.end()) result = report.kernels.insert(result, {row.kernel()});
     ++result->cases;

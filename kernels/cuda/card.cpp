@@ -41,37 +41,42 @@ Card::Card(const CudaOptions& options)
                       kFirstWithTf32);
   }
   name_ += fmt::format(" ({}, {})", properties.name, options.tf32 ? "tf32" : "fp32");
-  make_current();  // starts the card, so that one that is taken or full is refused here
+  work_stream_ = make_stream();
 }
 
 void Card::make_current() const { check(cudaSetDevice(options_.index), "start"); }
+
+// Non-blocking, so that a host program's work on the default stream cannot break a recording.
+Owned<cudaStream_t> Card::make_stream() const {
+  make_current();
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "make a stream");
+  return {stream, cudaStreamDestroy};
+}
 
 // cudaMalloc aligns to 256 bytes. cudaFree waits for the work that is queued on the card.
 std::shared_ptr<void> Card::allocate(Index bytes) const {
   make_current();
   void* memory = nullptr;
   check(cudaMalloc(&memory, std::max<Index>(bytes, 1)),
-        fmt::format("allocate {} MB", divide_up(bytes, 1'000'000)).c_str());
+        fmt::format("allocate {} MB", divide_up(bytes, 1'000'000)).c_str(),
+        "; try a smaller batch");
   return {memory, [index = options_.index](void* address) {
             cudaSetDevice(index);
             cudaFree(address);
           }};
 }
 
-void Card::check(cudaError_t status, const char* action) const {
+void Card::check(cudaError_t status, const char* action, const char* remedy) const {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // clears it, or the sort would later report it as its own
-  if (status == cudaErrorMemoryAllocation) {
-    throw DeviceError("{} is out of memory, and cannot {}; try a smaller batch (--batch)", name_,
-                      action);
-  }
-  throw DeviceError("{} cannot {}: {}", name_, action, cudaGetErrorString(status));
+  throw DeviceError("{} cannot {}: {}{}", name_, action, cudaGetErrorString(status),
+                    status == cudaErrorMemoryAllocation ? remedy : "");
 }
 
 int Card::narrow(Index count) const {
   if (!std::in_range<int>(count)) {
-    throw DeviceError("{} cannot work on {} items at once; try a smaller batch (--batch)", name_,
-                      count);
+    throw DeviceError("{} cannot work on {} items at once; try a smaller batch", name_, count);
   }
   return static_cast<int>(count);
 }

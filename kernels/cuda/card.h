@@ -13,7 +13,7 @@ namespace reel::kernels::gpu {
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
-/// One GPU: finding it, its memory, and its errors.
+/// One GPU: finding it, its memory, its errors, and the stream that all our work on it runs in.
 class Card {
  public:
   /// Throws if the driver or the card is missing, or cannot do what is asked.
@@ -28,10 +28,15 @@ class Card {
   /// CUDA keeps a current card for each thread, and any thread may call us, so each use says which.
   void make_current() const;
 
+  /// Backends share it, so that threads need no more care with each other than on a CPU.
+  cudaStream_t work_stream() const { return work_stream_.get(); }
+  Owned<cudaStream_t> make_stream() const;
+
   std::shared_ptr<void> allocate(Index bytes) const;
 
-  /// Throws a DeviceError unless all is well. `action` completes "cannot".
-  void check(cudaError_t status, const char* action) const;
+  /// Throws a DeviceError unless all is well. `action` completes "cannot", and `remedy` is for a
+  /// lack of memory.
+  void check(cudaError_t status, const char* action, const char* remedy = "") const;
 
   /// Grids, cuBLAS and the sort all count in 32 bits.
   int narrow(Index count) const;
@@ -40,6 +45,7 @@ class Card {
   CudaOptions options_;
   std::string name_;
   int generation_ = 0;
+  Owned<cudaStream_t> work_stream_;
 };
 
 }  // namespace reel::kernels::gpu

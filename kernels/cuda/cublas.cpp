@@ -2,24 +2,27 @@
 
 #include <reel/kernels/error.h>
 
+#include <mutex>
+
+#include "cuda/graphs.h"
 #include "shared/cast.h"
 
 namespace reel::kernels::gpu {
 
+// With a workspace of ours, cuBLAS allocates nothing while a step is recorded, and gives the same
+// bytes whatever other streams do. The sizes are those that its manual recommends.
 Cublas::Cublas(const CublasLibrary& library, const Stream& stream)
-    : library_(library), stream_(stream) {
-  // With a workspace of its own, cuBLAS allocates nothing while a step is recorded, and gives the
-  // same bytes whatever other streams do. These are the sizes that its manual recommends.
-  const Card& card = stream.card();
-  const Index workspace_bytes = Index{card.generation() >= 9 ? 32 : 4} << 20;
-  workspace_ = card.allocate(workspace_bytes);
-
+    : library_(library),
+      stream_(stream),
+      workspace_bytes_(Index{stream.card().generation() >= 9 ? 32 : 4} << 20),
+      workspace_(stream.card().allocate(workspace_bytes_)) {
   cublasHandle_t handle = nullptr;
   check(library_.create(&handle), "start cuBLAS");
-  handle_.reset(handle, library_.destroy);
-  check(library_.set_stream(handle, stream.handle()), "start cuBLAS");  // resets the workspace
-  check(library_.set_workspace(handle, workspace_.get(), workspace_bytes), "start cuBLAS");
-  const cublasMath_t mode = card.tf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  handle_.reset(handle, [destroy = library_.destroy](cublasHandle_t ended) {
+    const std::scoped_lock alone(recording_lock());  // cublasDestroy waits for the whole card
+    destroy(ended);
+  });
+  const cublasMath_t mode = stream.card().tf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
   check(library_.set_math_mode(handle, mode), "start cuBLAS");
 }
 
@@ -31,7 +34,10 @@ void Cublas::multiply(const GemmArgs& args) const {
   const float alpha = 1;
   const float beta = args.accumulate ? 1 : 0;  // at 0, c is not read
   const int n = card.narrow(args.n);
-  card.make_current();
+  // The stream changes while a step is recorded, and setting it drops the workspace.
+  check(library_.set_stream(handle_.get(), stream_.handle()), "multiply matrices");
+  check(library_.set_workspace(handle_.get(), workspace_.get(), workspace_bytes_),
+        "multiply matrices");
   check(library_.sgemm(handle_.get(), op(args.b), op(args.a), n, card.narrow(args.m),
                        card.narrow(args.k), &alpha, as<float>(args.b.data),
                        card.narrow(args.b.leading), as<float>(args.a.data),
@@ -42,7 +48,6 @@ void Cublas::multiply(const GemmArgs& args) const {
 void Cublas::check(cublasStatus_t status, const char* action) const {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   const Card& card = stream_.card();
-  if (status == CUBLAS_STATUS_ALLOC_FAILED) card.check(cudaErrorMemoryAllocation, action);
   throw DeviceError("{} cannot {}: {}", card.name(), action, library_.describe(status));
 }
 

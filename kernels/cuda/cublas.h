@@ -24,7 +24,7 @@ class CublasLibrary {
 #undef REEL_CUBLAS
 };
 
-/// cuBLAS on one stream.
+/// cuBLAS for one backend.
 class Cublas {
  public:
   Cublas(const CublasLibrary& library, const Stream& stream);
@@ -37,6 +37,7 @@ class Cublas {
 
   CublasLibrary library_;
   const Stream& stream_;
+  Index workspace_bytes_;
   std::shared_ptr<void> workspace_;
   Owned<cublasHandle_t> handle_;
 };

@@ -12,7 +12,7 @@
 
 namespace reel::kernels::gpu {
 
-/// Every kernel in fp32 on one stream of one card. Each .cu file holds a family of them.
+/// Every kernel in fp32 on one card. Each .cu file holds a family of them.
 ///
 /// What a kernel launches depends only on sizes that the host knows, and every sum has a fixed
 /// order, so a step can be recorded and gives the same bytes each time.

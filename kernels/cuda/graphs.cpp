@@ -10,6 +10,11 @@ constexpr std::size_t kMostKeys = 512;
 
 }  // namespace
 
+std::shared_mutex& recording_lock() {
+  static std::shared_mutex lock;
+  return lock;
+}
+
 void Graphs::replay(std::uint64_t key, FunctionRef<> step) {
   if (state_ != State::outside) return step();
   const auto known = graphs_.find(key);
@@ -37,19 +42,27 @@ void Graphs::expect_not_recording(const char* action) const {
 }
 
 void Graphs::run(State state, FunctionRef<> step) {
-  state_ = state;
+  enter(state);
   try {
     step();
   } catch (...) {
-    state_ = State::outside;
+    enter(State::outside);
     throw;
   }
-  state_ = State::outside;
+  enter(State::outside);
+}
+
+void Graphs::enter(State state) {
+  state_ = state;
+  stream_.send_to(state == State::recording ? recorder_.get() : stream_.card().work_stream());
 }
 
 Owned<cudaGraphExec_t> Graphs::record(FunctionRef<> step) {
   const Card& card = stream_.card();
-  cudaStream_t stream = stream_.handle();
+  if (recorder_ == nullptr) recorder_ = card.make_stream();
+  cudaStream_t stream = recorder_.get();
+  card.make_current();
+  const std::shared_lock undisturbed(recording_lock());
   // In this mode, other threads may go on allocating.
   card.check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "record a step");
   cudaGraph_t graph = nullptr;

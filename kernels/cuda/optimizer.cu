@@ -73,20 +73,17 @@ __global__ void find_scalars(const UpdateArgs args, UpdateScalars<float>* scalar
   *scalars = UpdateScalars<float>(args);
 }
 
-/// After a fault the weights are left alone, as on the host, where the step would have thrown.
+/// After a fault the gradients are dropped: on the host the step would have thrown before them.
 __global__ void update_weights(UpdateRule rule, const __grid_constant__ Group group,
                                const UpdateScalars<float>* found, const Fault* fault) {
-  if (*fault) return;
+  const auto dropped = static_cast<bool>(*fault);
   const UpdateScalars<float> scalars = *found;
   const auto update = [&](const Trainable& p, Index i) {
-    Weight<float> weight{as<float>(p.value)[i], as<float>(p.grad)[i], 0, 0};
-    if (p.momentum != nullptr) weight.momentum = as<float>(p.momentum)[i];
-    if (p.variance != nullptr) weight.variance = as<float>(p.variance)[i];
-    weight = updated(rule, scalars, weight);
-    as<float>(p.value)[i] = weight.value;
-    as<float>(p.grad)[i] = weight.grad;
-    if (p.momentum != nullptr) as<float>(p.momentum)[i] = weight.momentum;
-    if (p.variance != nullptr) as<float>(p.variance)[i] = weight.variance;
+    if (dropped) {
+      as<float>(p.grad)[i] = 0;
+    } else {
+      update_weight(rule, scalars, p, i);
+    }
   };
   group.for_each_weight(update, [](int& mark) {
     __syncwarp();  // every lane has read the mark

@@ -32,7 +32,7 @@ template <int kParts>
 __device__ std::array<float, kParts> step_product(const float* row, const StepWeights& weights,
                                                   Index column) {
   using Memory = StepMemory<kParts>;
-  constexpr int kRun = 4;  // shared memory gives four neighbours in one read
+  constexpr int kRun = 16 / kParts;  // neighbours in depth: 16 weights are on their way at once
   auto& memory = shared<Memory>();
   float sums[kTileRows][kParts] = {};
 
@@ -43,7 +43,6 @@ __device__ std::array<float, kParts> step_product(const float* row, const StepWe
     }
     __syncthreads();
     const int end = column < weights.width ? span : 0;
-#pragma unroll 2
     for (int run = warp(); run * kRun < end; run += kTileRows) {
       for (int i = 0; i < kRun; ++i) {
         const int k = run * kRun + i;

@@ -15,24 +15,20 @@ struct Grid {
 /// A thread for each of `count` items, and a few more to fill the last block.
 constexpr Grid threads_for(Index count) { return {divide_up(count, kBlock)}; }
 
-/// A queue of work on a card.
+/// Where one backend's calls go: to the card, or into a recording.
 class Stream {
  public:
-  explicit Stream(Card card) : card_(std::move(card)) {
-    card_.make_current();
-    cudaStream_t stream = nullptr;
-    // Non-blocking, so that a host program's work on the default stream cannot break a recording.
-    card_.check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "make a stream");
-    stream_.reset(stream, cudaStreamDestroy);
-  }
+  explicit Stream(Card card) : card_(std::move(card)), target_(card_.work_stream()) {}
 
   const Card& card() const { return card_; }
 
   /// Makes the card current, for the call that the handle is wanted for.
   cudaStream_t handle() const {
     card_.make_current();
-    return stream_.get();
+    return target_;
   }
+
+  void send_to(cudaStream_t target) { target_ = target; }
 
   /// The arguments are copied at once. An empty grid does nothing.
   template <class... Parameters, class... Arguments>
@@ -49,12 +45,12 @@ class Stream {
   /// The same for a destructor, which cannot report an error.
   void drain() const {
     cudaSetDevice(card_.index());
-    cudaStreamSynchronize(stream_.get());
+    cudaStreamSynchronize(card_.work_stream());
   }
 
  private:
   Card card_;
-  Owned<cudaStream_t> stream_;
+  cudaStream_t target_;
 };
 
 }  // namespace reel::kernels::gpu

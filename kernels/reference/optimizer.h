@@ -21,18 +21,6 @@ void ReferenceBackend<T>::grad_norm(const GradNormArgs& args) {
 }
 
 template <class T>
-void update_weight(UpdateRule rule, const UpdateScalars<T>& scalars, const Trainable& p, Index i) {
-  Weight<T> weight{as<T>(p.value)[i], as<T>(p.grad)[i], 0, 0};
-  if (p.momentum != nullptr) weight.momentum = as<T>(p.momentum)[i];
-  if (p.variance != nullptr) weight.variance = as<T>(p.variance)[i];
-  weight = updated(rule, scalars, weight);
-  as<T>(p.value)[i] = weight.value;
-  as<T>(p.grad)[i] = weight.grad;
-  if (p.momentum != nullptr) as<T>(p.momentum)[i] = weight.momentum;
-  if (p.variance != nullptr) as<T>(p.variance)[i] = weight.variance;
-}
-
-template <class T>
 void ReferenceBackend<T>::update(const UpdateArgs& args) {
   const UpdateScalars<T> scalars(args);
   for (const Trainable& p : args.parameters) {

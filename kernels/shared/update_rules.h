@@ -54,3 +54,17 @@ constexpr Weight<V> updated(UpdateRule rule, const UpdateScalars<T>& s, Weight<V
   weight.grad = constant<V>(0);
   return weight;
 }
+
+/// The same in place, for element i of a parameter.
+template <class T>
+constexpr void update_weight(UpdateRule rule, const UpdateScalars<T>& scalars, const Trainable& p,
+                             Index i) {
+  Weight<T> weight{as<T>(p.value)[i], as<T>(p.grad)[i], 0, 0};
+  if (p.momentum != nullptr) weight.momentum = as<T>(p.momentum)[i];
+  if (p.variance != nullptr) weight.variance = as<T>(p.variance)[i];
+  weight = updated(rule, scalars, weight);
+  as<T>(p.value)[i] = weight.value;
+  as<T>(p.grad)[i] = weight.grad;
+  if (p.momentum != nullptr) as<T>(p.momentum)[i] = weight.momentum;
+  if (p.variance != nullptr) as<T>(p.variance)[i] = weight.variance;
+}

@@ -32,7 +32,7 @@ int run(const CheckCommand& command) {
   Coverage coverage = Coverage::all;
   if (command.scope != "all")
     coverage = command.scope == "small" ? Coverage::small : Coverage::quick;
-  const Conformance report = check_device(choose_device(command.device), coverage);
+  const Conformance report = check_device(choose_device(command.device), coverage, command.kernel);
   print(command.json ? to_json(report) + '\n' : summary_of(report));
   const std::string failure = report.first_failure();
   if (!failure.empty()) throw DeviceError("{} failed at {}", report.device, failure);

@@ -44,8 +44,9 @@ struct PredictCommand {
 };
 
 struct CheckCommand {
-  DeviceChoice device{.self_check = false};  // or `auto` would pass over a card that fails
+  DeviceChoice device{.needs_sound_card = false};
   std::string scope = "all";
+  std::string kernel;
   bool json = false;
 };
 

@@ -137,6 +137,7 @@ void add_options(CLI::App& app, CheckCommand& c) {
   app.add_option("--scope", c.scope, "quick: a sample; small: all but the benchmark shapes")
       ->check(CLI::IsMember({"quick", "small", "all"}))
       ->capture_default_str();
+  app.add_option("--kernel", c.kernel, "Only this one");
   app.add_flag("--json", c.json, "Print one JSON object, with every failure");
   add_precision_option(app, c.device);
   add_device_options(app, c.device);

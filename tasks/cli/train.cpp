@@ -68,7 +68,6 @@ std::vector<Example> read_inputs(const Paths& paths, const TrainCommand& command
 }  // namespace
 
 int run(const TrainCommand& command) {
-  const Device device = choose_device(command.device);
   {
     const AtomicFile can_be_written(command.output);
   }
@@ -81,6 +80,7 @@ int run(const TrainCommand& command) {
   refuse_to_replace_data(command.output, command.reading.encoding);
   refuse_to_replace_data(command.log, command.reading.encoding);
 
+  const Device device = choose_device(command.device);
   std::ofstream log;
   const auto check_log = [&] {
     if (!log)

@@ -11,7 +11,7 @@ struct ModelParts {
   ModelParts(const Device& device, const Settings& settings, Lexicon learned)
       : architecture(settings.architecture),
         lexicon(std::move(learned)),
-        context(device, {.seed = settings.training.seed}),
+        context(device, {.seed = settings.training.seed, .spare_rows = true}),
         network(context, architecture, lexicon, settings.regularisation) {}
 
   Architecture architecture;

@@ -47,7 +47,7 @@ class UseMachine {
 /// The host's calls since the program began.
 struct Calls {
   Index allocations = 0;
-  Index waits = 0;     ///< for a whole stream
+  Index waits = 0;     ///< for a stream, or for an event that is still to come
   Index launches = 0;  ///< of kernels and products, apart from those in graphs
   Index recordings = 0;
   Index graph_launches = 0;

@@ -76,6 +76,9 @@ cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
   return blas_call([&] {
     const int card = handle->card;
     delete handle;
+    for (Queue* queue : state().queues) {  // it waits for the whole card
+      if (queue->card == card && !queue->recording.empty()) queue->recording_spoilt = true;
+    }
     if (card != this_thread().card) state().crash = "cublasDestroy: its card is not current";
   });
 }
@@ -146,8 +149,8 @@ cudaError_t sort_pairs(void* room, std::size_t& room_bytes, Pairs in, Pairs out,
       return;
     }
     if (room_bytes < needed) throw Error("the sort has too little room");
-    stream->add([=] {
-      state().memory.expect_allocated(room, needed, stream->card);
+    stream->add([=, card = stream->card] {
+      state().memory.expect_allocated(room, needed, card);
       fill_with_garbage(room, needed);
       std::vector<int> order(count);
       std::iota(order.begin(), order.end(), 0);

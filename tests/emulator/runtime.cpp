@@ -48,6 +48,7 @@ void expect_no_recording(const char* name) {
 }
 
 const char* cudaGetErrorString(cudaError_t status) {
+  if (status == cudaErrorMemoryAllocation) return "out of memory";
   return status == cudaErrorMisuse ? this_thread().message.c_str() : "refused";
 }
 
@@ -119,8 +120,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   return call([&] {
     const bool uploads = kind == cudaMemcpyHostToDevice;
     if (uploads) expect_pinned(from, bytes);
-    stream->add([=] {
-      state().memory.expect_allocated(uploads ? to : from, bytes, stream->card);
+    stream->add([=, card = stream->card] {
+      state().memory.expect_allocated(uploads ? to : from, bytes, card);
       std::memcpy(to, from, bytes);
     });
   });

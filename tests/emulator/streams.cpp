@@ -79,7 +79,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return call([&] {
     expect_no_recording("cudaEventSynchronize");
-    if (event->queue != nullptr) event->queue->run_until(event->works);
+    if (event->queue == nullptr || event->queue->finished >= event->works) return;
+    ++state().calls.waits;
+    event->queue->run_until(event->works);
   });
 }
 

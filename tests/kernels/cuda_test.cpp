@@ -149,10 +149,12 @@ TEST_P(Cuda, ABadIdInAReplayedStepIsReportedOnceAndStopsTheUpdate) {
   };
   for (const double id : {0, 1, 7}) {
     work.write(ids, {id});
+    if (id == 7) work.write(table.grad, {3, 3});
     backend.replay(1, step);
   }
   EXPECT_THAT([&] { backend.synchronize(); }, ThrowsMessage<Error>(HasSubstr("index 7")));
   EXPECT_THAT(work.read(table.value), ElementsAre(0.25, 0.5));
+  EXPECT_THAT(work.read(table.grad), ElementsAre(0, 0));
 }
 
 TEST_P(Cuda, RunningOutOfMemorySuggestsASmallerBatchAndHarmsNothing) {
@@ -164,6 +166,35 @@ TEST_P(Cuda, RunningOutOfMemorySuggestsASmallerBatchAndHarmsNothing) {
       ThrowsMessage<DeviceError>(AllOf(HasSubstr("out of memory"), HasSubstr("smaller batch"))));
   step(work.backend());
   EXPECT_EQ(mismatch(row, work.outputs(), expected(row)), "");
+}
+
+TEST_P(Cuda, ABackendSeesWhatAnotherHasQueued) {
+  const Device device = card();
+  Workspace writer(device);
+  int* counter = writer.ints({0});
+  for (int i = 0; i < 100; ++i)
+    writer.backend().replay(1, [&] { writer.backend().increment(counter); });
+  int seen = 0;
+  device.driver().open()->download(&seen, counter, sizeof seen);
+  EXPECT_EQ(seen, 100);
+}
+
+TEST_P(Cuda, ABackendMayEndWhileAnotherRecords) {
+  const Case row = row_named("recurrent/lstm+both/ragged-5x19");
+  auto ending = std::make_unique<Workspace>(card());
+  row.setup (*ending)(ending->backend());  // starts cuBLAS
+  Workspace work(card());
+  int* counter = work.ints({0});
+  std::jthread other;
+  for (const bool records : {false, true}) {
+    work.backend().replay(1, [&] {
+      work.backend().increment(counter);
+      if (!records) return;
+      other = std::jthread([&] { ending.reset(); });
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));  // its chance to do harm
+    });
+  }
+  EXPECT_THAT(work.read(counter), ElementsAre(2));
 }
 
 TEST_P(Cuda, ThreadsMayRecordAndAllocateAtOnce) {

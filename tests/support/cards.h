@@ -26,7 +26,10 @@ struct RealCard {
 };
 
 /// The CUDA backend on the real card if there is one, and else on the emulator.
-inline Device any_card() { return RealCard().device.value_or(emulator::device()); }
+inline Device any_card() {
+  if (std::getenv("REEL_REQUIRE_CARD") != nullptr) return Device::cuda();
+  return RealCard().device.value_or(emulator::device());
+}
 
 enum class Hardware { emulated, real };
 

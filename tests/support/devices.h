@@ -35,7 +35,7 @@ inline std::vector<Device> every_device() {
 inline void on_every_device(FunctionRef<Context&> test) {
   for (const Device& device : every_device()) {
     SCOPED_TRACE(device.name());
-    Context context(device);
+    Context context(device, {.spare_rows = true});
     test(context);
   }
 }

@@ -72,7 +72,13 @@ TEST_F(ChooseDevice, AutoPassesOverACardThatFailsAndSaysWhy) {
   EXPECT_THAT(warnings,
               ElementsAre(HasSubstr("not the GPU: faulty card failed its self-check at pool/"),
                           HasSubstr("when replayed"), HasSubstr("different bytes")));
-  EXPECT_EQ(chosen({.self_check = false}, faulty<ForgetsToPool>), "faulty card");
+  EXPECT_EQ(chosen({.needs_sound_card = false}, faulty<ForgetsToPool>), "faulty card");
+}
+
+TEST_F(ChooseDevice, ACheckDoesNotPassOverACardThatCannotBeOpened) {
+  const emulator::UseMachine machine({.has_cublas = false});
+  EXPECT_THROW(choose_device({.needs_sound_card = false, .open_card = emulator::device}),
+               DeviceError);
 }
 
 TEST_F(ChooseDevice, AutoIsSilentOnlyWhereThereIsNoCardAtAll) {

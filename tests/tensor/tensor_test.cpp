@@ -217,7 +217,9 @@ TEST(Ragged, PacksTimeMajorAndLongestFirst) {
   EXPECT_TRUE(holds(bags.ids, {3}, {1, 2, 3}));
   EXPECT_TRUE(holds(bags.starts, {4}, {0, 0, 2, 3}));
 
-  Context roomy(with_spare_capacity(Device::reference()));
+  Context unasked(any_card());
+  EXPECT_TRUE(holds(Ragged::from(unasked, {{1}, {2}}).data, {2}, {1, 2}));
+  Context roomy(with_spare_capacity(Device::reference()), {.spare_rows = true});
   EXPECT_TRUE(holds(Ragged::from(roomy, {{1}, {2}}).data, {4}, {1, 2, kNone, kNone}));
 
   EXPECT_REFUSED(Layout(context, {2, -1}), "length -1");

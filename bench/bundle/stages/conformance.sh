@@ -31,6 +31,12 @@ stage_check() {
     pass "$(tail -n 1 "$output")"
   else
     fail "$cause"
+    # A crash of the card fails every later case, so each kernel that failed gets a fresh start.
+    local kernel kernels
+    mapfile -t kernels < <(awk '$2 ~ /^[0-9]+$/ && $3 ~ /^[1-9][0-9]*$/ { print $1 }' "$output")
+    for kernel in "${kernels[@]}"; do
+      attempt "$reel" check --device "$device" --scope small --kernel "$kernel"
+    done
   fi
 }
 
@@ -58,8 +64,8 @@ run_tests() {
 
 stage_card_tests() {
   needs_card || return
-  run_tests '*Card*-*Emulat*' "REEL_DATA=$data"
+  run_tests '*/Card' "REEL_DATA=$data"
 }
 
 # These include the card among "every device". Without data, they leave out long CPU trainings.
-stage_tests() { run_tests '-*Card*:*Emulat*'; }
+stage_tests() { run_tests '-*/Card:*Emulat*'; }

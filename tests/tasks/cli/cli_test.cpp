@@ -172,6 +172,9 @@ TEST_F(Cli, LoadsNoCudaLibraryForTheCpu) {
 }
 
 TEST_F(Cli, ChecksADevice) {
+  EXPECT_THAT(shell("reel check --device cpu --scope quick --kernel crf").out,
+              ContainsRegex("failed\ncrf +[1-9][0-9]* +0\n\nAll"));
+  EXPECT_EQ(shell("reel check --device cpu --kernel nothing").status, 1);
   const Result text = shell("reel check --device cpu --scope quick");
   EXPECT_EQ(text.status, 0);
   EXPECT_THAT(text.out, ContainsRegex("\nrecurrent +[1-9][0-9]* +0\n.*All [0-9]+ cases agree"));

@@ -8,9 +8,10 @@
 
 namespace reel::kernels {
 
-/// One thread's queue of work on a device. Calls run in order but may return before they finish;
-/// only `download` and `synchronize` wait, and the error for a bad index or label may come from the
-/// next of those. arguments.h says what each kernel computes.
+/// One thread's use of a device. A call may return before it has run, but sees the results of every
+/// call that returned before it, through any backend of the device. Only `download` and
+/// `synchronize` wait, and the error for a bad index or label may come from the next of those.
+/// arguments.h says what each kernel computes.
 class Backend {
  public:
   Backend() = default;

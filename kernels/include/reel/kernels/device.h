@@ -28,7 +28,7 @@ class Device {
     std::string name;
     DType real = DType::f32;
     std::function<std::unique_ptr<kernels::Backend>()> open;
-    /// Rounds up a ragged batch's rows or steps, so that a device that replays sees few shapes.
+    /// What to round a ragged batch's rows or steps up to, so that replays meet few shapes.
     std::function<Index(Index)> capacity = [](Index exact) { return exact; };
     /// How much a matrix product may change each input, relative to it, before it multiplies.
     double product_error = 0;

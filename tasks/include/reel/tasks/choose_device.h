@@ -12,8 +12,9 @@ struct DeviceChoice {
   std::string name = "auto";       ///< auto, cpu, cuda or cuda:N
   std::string precision = "fp32";  ///< fp32, tf32 or bf16
   int threads = 0;                 ///< of the CPU; 0 for every core that the process may use
-  /// Whether `auto` takes a card only once it has agreed with the CPU on a sample of the kernels.
-  bool self_check = true;
+  /// Whether `auto` passes over a card that cannot be opened, or that disagrees with the reference
+  /// on a sample of the kernels.
+  bool needs_sound_card = true;
   /// Told why, when `auto` passes over a card that is there.
   std::function<void(const std::string&)> warn;
   std::function<Device(const CudaOptions&)> open_card = Device::cuda;

@@ -11,6 +11,9 @@ namespace reel {
 
 struct ContextOptions {
   std::uint64_t seed = 0;
+  /// Lets a GPU round up the sizes of ragged batches, so that `replay` meets few shapes. Layers and
+  /// losses leave the spare rows out, but `sum` or `mean` over a sequence's data would count them.
+  bool spare_rows = false;
 };
 
 /// One thread's use of a device: its queue of work, its temporary memory and its random stream.
@@ -28,6 +31,11 @@ class Context {
   /// Runs `step`, which a GPU may record once and repeat for the same `key`. So what the step's
   /// host code does may depend on nothing but the key, and its data is uploaded before this call.
   void replay(std::uint64_t key, FunctionRef<> step) { backend_->replay(key, step); }
+
+  /// The rows, steps or ids to make room for, when a ragged batch has exactly this many.
+  Index capacity(Index exact) const {
+    return spare_rows_ ? device_.driver().capacity(exact) : exact;
+  }
 
   /// Names the next array of random numbers: the seed, the step, and a count within the step.
   kernels::RandomKey next_draw() { return {seed_, step_counter(), draws_++}; }
@@ -58,6 +66,7 @@ class Context {
   std::vector<std::uint64_t> scopes_;
   std::uint64_t scopes_opened_ = 0;
   std::uint64_t seed_;
+  bool spare_rows_;
   std::shared_ptr<void> step_;  // one int, on the device
   int draws_ = 0;
 };

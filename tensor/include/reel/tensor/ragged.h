@@ -10,7 +10,7 @@ namespace reel {
 /// How a batch of sequences of different lengths shares the rows of one tensor, with no padding:
 /// see kernels::Packing. Anything with a row for each sequence keeps the caller's order.
 ///
-/// The host knows only capacities. A device may round them up, which leaves spare rows and steps.
+/// The host knows only capacities. They are exact unless the context allows spare rows.
 class Layout {
  public:
   Layout() = default;
@@ -90,7 +90,7 @@ struct RaggedBags {
 
   static RaggedBags from(Context& context,
                          const std::vector<std::vector<std::vector<int>>>& sequences);
-  /// From arrays that are in the layout's order already. It pads both to the device's capacities.
+  /// From arrays that are in the layout's order already. It pads both to the context's capacities.
   static RaggedBags upload(Context& context, const Layout& layout, std::vector<int>& ids,
                            std::vector<int>& starts);
 };

@@ -63,8 +63,7 @@ class Tensor {
   /// With a new axis of size 1.
   Tensor unsqueeze(int axis) const;
   Tensor broadcast_to(const Shape& shape) const;
-  /// The same elements, for use through another context of the same device. Contexts do not wait
-  /// for each other: synchronise the one that wrote them first.
+  /// The same elements, for use through another context of the same device.
   Tensor on(Context& context) const;
 
   // Copies.

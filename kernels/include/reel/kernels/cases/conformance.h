@@ -26,11 +26,12 @@ struct Conformance {
   std::string first_failure() const;
 };
 
-/// Runs each row three times through Backend::replay. A GPU runs the first plainly and the others
-/// as a graph. The first two must agree with the reference, and the last two give the same bytes.
+/// Runs each row, or each of one kernel, three times through Backend::replay. A GPU runs the first
+/// plainly and the others as a graph. The first two must agree with the reference, and the last two
+/// give the same bytes.
 ///
-/// With TF32 only `gemm` is run. Nothing else changes, and a ReLU that a rounded product tips past
-/// zero has a quite different gradient.
-Conformance check_device(const Device& device, Coverage coverage);
+/// With TF32 only the kernels that call cuBLAS are run, and of those not the ReLU RNN: a unit that
+/// a rounded product tips past zero has a quite different gradient.
+Conformance check_device(const Device& device, Coverage coverage, const std::string& kernel = {});
 
 }  // namespace reel::kernels::cases
