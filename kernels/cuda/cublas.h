@@ -12,8 +12,10 @@ class CublasLibrary {
   }
 
  public:
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is a name to declare
 #define REEL_CUBLAS(member, function) \
   decltype(&(function)) member = load<decltype(function)>(#function)
+  // NOLINTEND(bugprone-macro-parentheses)
   REEL_CUBLAS(create, cublasCreate_v2);
   REEL_CUBLAS(destroy, cublasDestroy_v2);
   REEL_CUBLAS(set_stream, cublasSetStream_v2);

@@ -121,7 +121,7 @@ __global__ void start_sequences(const RecurrentArgs args) {
 }
 
 template <class CellType>
-__global__ void __launch_bounds__(kBlock)
+__global__ void __launch_bounds__(kBlock, kBlocksAtOnce)
     step_forward(const __grid_constant__ RecurrentArgs args, Index t) {
   constexpr int kGates = gate_count(CellType::kKind);
   const Unit unit(args);
@@ -152,7 +152,7 @@ struct BackwardScratch {
 
 /// Finds dz at step t from dz at step t + 1. Step -1 finds the initial state's gradient.
 template <class CellType>
-__global__ void __launch_bounds__(kBlock)
+__global__ void __launch_bounds__(kBlock, kBlocksAtOnce)
     step_backward(const RecurrentArgs args, const RecurrentGrads grads,
                   const BackwardScratch scratch, Index t) {
   constexpr int kGates = gate_count(CellType::kKind);
