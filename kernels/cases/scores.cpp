@@ -1,4 +1,4 @@
-// softmax and cross_entropy.
+// softmax, cross_entropy and within_class.
 
 #include "cases/families.h"
 
@@ -64,6 +64,50 @@ Case cross_entropy_case(Shape shape, double smoothing) {
   return row;
 }
 
+/// Class c has from 1 to `largest` words, and class 0 has the most.
+Case within_class_case(Index rows, Index width, int classes, int largest) {
+  std::vector<int> class_of;
+  std::vector<int> starts = {0};
+  for (int c = 0; c < classes; ++c) {
+    class_of.resize(class_of.size() + largest - c * 7 % largest, c);
+    starts.push_back(static_cast<int>(class_of.size()));
+  }
+  const int words = starts.back();
+  Case row{.name = fmt::format("within_class/both/{}x{}-{}-of-{}", rows, width, classes, largest),
+           .roundings = 8 + 2 * width + largest + 4 * rows / classes,
+           .flops = 4 * rows * width * largest,  // a label's class has two thirds of the largest
+           .moved = 2 * (rows + words) * width,
+           .differentiable = true};
+  row.setup = [=](Workspace& work) -> Step {
+    std::vector<int> labels = work.integers(rows, 0, words - 1);
+    for (Index i = 2; i < rows; i += 7) labels[i] = kNone;
+    const WithinClassArgs args{rows,
+                               width,
+                               words,
+                               largest,
+                               work.ints(class_of),
+                               work.ints(starts),
+                               work.random(rows * width),
+                               work.random(words * width),
+                               work.random(words),
+                               work.ints(labels),
+                               work.int_output("classes", rows),
+                               work.output("losses", rows),
+                               work.blank(rows * largest)};
+    const WithinClassGrads grads{work.random(rows), work.output("x", rows * width),
+                                 work.watch("weights", work.random(words * width)),
+                                 work.watch("bias", work.random(words)),
+                                 work.watch("touched", work.ints(work.integers(words, 0, 1)))};
+    work.objective = {{args.losses, grads.losses}};
+    work.gradients = {{args.x, grads.x}, {args.weights, grads.weights}, {args.bias, grads.bias}};
+    return [=](Backend& backend) {
+      backend.within_class_forward(args);
+      backend.within_class_backward(args, grads);
+    };
+  };
+  return row;
+}
+
 }  // namespace
 
 void add_score_cases(Table& rows) {
@@ -75,6 +119,10 @@ void add_score_cases(Table& rows) {
     rows.push_back(cross_entropy_case(shape, 0));
     if (!shape.masked) rows.push_back(cross_entropy_case(shape, 0.1));
   }
+  rows.insert(rows.end(),
+              {within_class_case(0, 3, 2, 2), within_class_case(1, 1, 1, 1),
+               within_class_case(9, 37, 13, 8), within_class_case(5, 3, 2, 531),
+               within_class_case(83, 19, 7, 45), timed(within_class_case(1280, 128, 256, 160))});
   for (const Shape shape : {Shape{320, 72}, Shape{64, 10000}}) {
     rows.push_back(timed(softmax_case(shape, false)));
     rows.push_back(timed(cross_entropy_case(shape, 0.05)));

@@ -1,5 +1,7 @@
 #include "cuda/cuda_backend.h"
 
+#include <bit>
+
 #include "shared/cast.h"
 
 namespace reel::kernels::gpu {
@@ -64,6 +66,19 @@ void CudaBackend::gemm(const GemmArgs& args) {
   if (args.k == 0) return;
   if (!cublas_) cublas_.emplace(cublas_library_, stream_);
   cublas_->multiply(product);
+}
+
+Pairs CudaBackend::sort(const Pairs& pairs, int count, Index greatest_key) {
+  const Card& card = stream_.card();
+  const Pairs sorted{scratch_.take<unsigned>(count), scratch_.take<int>(count)};
+  const auto bits = static_cast<int>(std::bit_width<unsigned>(card.narrow(greatest_key) | 1));
+  std::size_t room_bytes = 0;
+  const auto call = [&](void* room) {
+    card.check(sort_pairs(room, room_bytes, pairs, sorted, count, bits, stream_.handle()), "sort");
+  };
+  call(nullptr);  // only finds how much room it needs
+  call(scratch_.take_bytes(static_cast<Index>(room_bytes)));
+  return sorted;
 }
 
 void CudaBackend::copy_matrix(float* out, Index rows, Index columns, const Operand& from) {

@@ -39,6 +39,8 @@ class CudaBackend final : public Backend {
   void dropout(const DropoutArgs& args) override;
   void softmax(const SoftmaxArgs& args) override;
   void cross_entropy(const CrossEntropyArgs& args) override;
+  void within_class_forward(const WithinClassArgs& args) override;
+  void within_class_backward(const WithinClassArgs& args, const WithinClassGrads& grads) override;
   void row_map(const RowMapArgs& args) override;
   void pool_forward(const PoolArgs& args) override;
   void pool_backward(const PoolArgs& args) override;
@@ -51,6 +53,8 @@ class CudaBackend final : public Backend {
   void update(const UpdateArgs& args) override;
 
  private:
+  /// By key, with equal keys in their old order. The result is in the scratch arena.
+  Pairs sort(const Pairs& pairs, int count, Index greatest_key);
   /// The first bad index since the host last looked, on the device.
   Fault* fault() const { return static_cast<Fault*>(fault_.get()); }
   void clear_fault();

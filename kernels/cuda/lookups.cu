@@ -1,8 +1,6 @@
 // gather and scatter. Atomic adds would make scatter's sums depend on timing. So it sorts the ids,
 // and the first of each run of equal ids adds up that run.
 
-#include <bit>
-
 #include "cuda/cuda_backend.h"
 #include "cuda/threads.h"
 #include "shared/cast.h"
@@ -109,22 +107,13 @@ void CudaBackend::gather(const GatherArgs& args) {
 void CudaBackend::scatter(const ScatterArgs& args) {
   const Bags& bags = args.bags;
   if (bags.count == 0) return;
-  const Card& card = stream_.card();
-  const int count = card.narrow(id_count(bags));
+  const int count = stream_.card().narrow(id_count(bags));
   const Arena::Frame frame(scratch_);
   const Pairs pairs{scratch_.take<unsigned>(count), scratch_.take<int>(count)};
   stream_.launch(pair_ids, threads_for(std::max<Index>(count, bags.count)), bags, pairs, fault());
   if (count == 0) return;
 
-  const Pairs sorted{scratch_.take<unsigned>(count), scratch_.take<int>(count)};
-  const auto bits = static_cast<int>(std::bit_width<unsigned>(card.narrow(bags.table_rows) | 1));
-  std::size_t room_bytes = 0;
-  const auto sort = [&](void* room) {
-    card.check(sort_pairs(room, room_bytes, pairs, sorted, count, bits, stream_.handle()), "sort");
-  };
-  sort(nullptr);
-  sort(scratch_.take_bytes(static_cast<Index>(room_bytes)));
-
+  const Pairs sorted = sort(pairs, count, bags.table_rows);
   const Index leading = divide_up(count, kChunk) * bags.width;
   const Runs runs{args, sorted, count, scratch_.take<float>(leading)};
   stream_.launch(sum_leading_runs, threads_for(leading), runs);

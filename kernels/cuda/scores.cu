@@ -1,4 +1,4 @@
-// softmax and cross_entropy: a block for each row.
+// softmax, cross_entropy and within_class: a block for each row.
 
 #include "cuda/cuda_backend.h"
 #include "cuda/threads.h"
@@ -12,8 +12,7 @@ Grid block_a_row(Index rows, Index classes) { return {rows, block_of(classes / 4
 /// One row's log-probabilities. The whole block must make it.
 class LogSoftmax {
  public:
-  __device__ LogSoftmax(const Real* scores, Index classes)
-      : scores_(as<float>(scores) + blockIdx.x * classes) {
+  __device__ LogSoftmax(const float* scores, Index classes) : scores_(scores) {
     for (Index j = threadIdx.x; j < classes; j += blockDim.x) top_ = fmaxf(top_, scores_[j]);
     top_ = combine_block(top_, Max{});
     float total = 0;
@@ -30,7 +29,8 @@ class LogSoftmax {
 };
 
 __global__ void softmax_rows(const SoftmaxArgs args) {
-  const LogSoftmax log_probability(args.scores, args.classes);
+  const LogSoftmax log_probability(as<float>(args.scores) + blockIdx.x * args.classes,
+                                   args.classes);
   float* out = as<float>(args.out) + blockIdx.x * args.classes;
   for (Index j = threadIdx.x; j < args.classes; j += blockDim.x) {
     out[j] = args.logarithm ? log_probability[j] : expf(log_probability[j]);
@@ -43,7 +43,8 @@ __global__ void cross_entropy_rows(const CrossEntropyArgs args, float spread, fl
   const Index row = blockIdx.x;
   const int label = args.labels[row];
   const bool counts = !report(label_fault(args.labels, row, args.classes), fault) && label != kNone;
-  const LogSoftmax log_probability(args.scores, args.classes);
+  const LogSoftmax log_probability(as<float>(args.scores) + blockIdx.x * args.classes,
+                                   args.classes);
   float* slopes = as<float>(args.slopes) + row * args.classes;
   float loss = 0;
   for (Index j = threadIdx.x; j < args.classes; j += blockDim.x) {
@@ -53,6 +54,88 @@ __global__ void cross_entropy_rows(const CrossEntropyArgs args, float spread, fl
   }
   loss = combine_block(loss, Sum{});
   if (threadIdx.x == 0) as<float>(args.losses)[row] = loss;
+}
+
+/// A warp scores one word at a time.
+__global__ void within_class_rows(const WithinClassArgs args, Fault* fault) {
+  const Index row = blockIdx.x;
+  const int label = args.labels[row];
+  const bool counts = !report(label_fault(args.labels, row, args.words), fault) && label != kNone;
+  if (threadIdx.x == 0) {
+    args.classes[row] = counts ? args.class_of[label] : kNone;
+    if (!counts) as<float>(args.losses)[row] = 0;
+  }
+  if (!counts) return;
+  const Index first = args.first_of(label);
+  const Index size = args.end_of(label) - first;
+  const float* x = as<float>(args.x) + row * args.width;
+  float* slopes = as<float>(args.slopes) + row * args.largest;  // the scores, at first
+  for (Index j = warp(); j < size; j += blockDim.x / kWarp) {
+    const float* weights = as<float>(args.weights) + (first + j) * args.width;
+    float score = 0;
+    for (Index k = lane(); k < args.width; k += kWarp) score += x[k] * weights[k];
+    score = combine_lanes(score, Sum{}, 1, kWarp);
+    if (lane() == 0) slopes[j] = score + as<float>(args.bias)[first + j];
+  }
+  __syncthreads();
+  const LogSoftmax log_probability(slopes, size);
+  for (Index j = threadIdx.x; j < size; j += blockDim.x) {
+    if (first + j == label) as<float>(args.losses)[row] = -log_probability[j];
+    slopes[j] = expf(log_probability[j]) - (first + j == label ? 1.0F : 0.0F);
+  }
+}
+
+/// A thread for each element of x's gradient. It also pairs each row with its class's first word,
+/// or with `words` if it has no class.
+__global__ void within_class_inputs(const WithinClassArgs args, const WithinClassGrads grads,
+                                    Pairs pairs) {
+  const Index row = thread_index() / args.width;
+  const Index column = thread_index() % args.width;
+  if (row >= args.rows) return;
+  const int own = args.classes[row];
+  const Index first = own != kNone ? args.starts[own] : args.words;
+  const Index end = own != kNone ? args.starts[own + 1] : args.words;
+  float sum = 0;
+  for (Index word = first; word < end; ++word) {
+    sum += as<float>(args.slopes)[row * args.largest + word - first] *
+           as<float>(args.weights)[word * args.width + column];
+  }
+  as<float>(grads.x)[thread_index()] = own != kNone ? sum * as<float>(grads.losses)[row] : 0;
+  if (column > 0) return;
+  pairs.keys[row] = static_cast<unsigned>(first);
+  pairs.values[row] = static_cast<int>(row);
+}
+
+/// A thread for each weight, which adds up the run of sorted rows that are in its word's class.
+__global__ void within_class_weights(const WithinClassArgs args, const WithinClassGrads grads,
+                                     Pairs sorted) {
+  const Index word = thread_index() / args.width;
+  const Index column = thread_index() % args.width;
+  if (word >= args.words) return;
+  const Index first = args.first_of(word);
+  Index begin = 0;
+  for (Index end = args.rows; begin < end;) {
+    const Index middle = (begin + end) / 2;
+    if (sorted.keys[middle] < first) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  if (begin == args.rows || sorted.keys[begin] != first) return;
+  float weight = 0;
+  float bias = 0;
+  for (Index i = begin; i < args.rows && sorted.keys[i] == first; ++i) {
+    const Index row = sorted.values[i];
+    const float grad =
+        as<float>(grads.losses)[row] * as<float>(args.slopes)[row * args.largest + word - first];
+    weight += grad * as<float>(args.x)[row * args.width + column];
+    bias += grad;
+  }
+  as<float>(grads.weights)[thread_index()] += weight;
+  if (column > 0) return;
+  as<float>(grads.bias)[word] += bias;
+  if (grads.touched != nullptr) grads.touched[word] = 1;
 }
 
 }  // namespace
@@ -65,6 +148,21 @@ void CudaBackend::cross_entropy(const CrossEntropyArgs& args) {
   const auto spread = static_cast<float>(args.smoothing / static_cast<double>(args.classes));
   stream_.launch(cross_entropy_rows, block_a_row(args.rows, args.classes), args, spread,
                  static_cast<float>(1 - args.smoothing), fault());
+}
+
+void CudaBackend::within_class_forward(const WithinClassArgs& args) {
+  stream_.launch(within_class_rows, {args.rows, block_of(args.largest)}, args, fault());
+}
+
+void CudaBackend::within_class_backward(const WithinClassArgs& args,
+                                        const WithinClassGrads& grads) {
+  if (args.rows == 0) return;
+  const int rows = stream_.card().narrow(args.rows);
+  const Arena::Frame frame(scratch_);
+  const Pairs pairs{scratch_.take<unsigned>(rows), scratch_.take<int>(rows)};
+  stream_.launch(within_class_inputs, threads_for(args.rows * args.width), args, grads, pairs);
+  stream_.launch(within_class_weights, threads_for(args.words * args.width), args, grads,
+                 sort(pairs, rows, args.words));
 }
 
 }  // namespace reel::kernels::gpu

@@ -43,6 +43,8 @@ class ReferenceBackend final : public HostBackend {
   void dropout(const DropoutArgs& args) override;
   void softmax(const SoftmaxArgs& args) override;
   void cross_entropy(const CrossEntropyArgs& args) override;
+  void within_class_forward(const WithinClassArgs& args) override;
+  void within_class_backward(const WithinClassArgs& args, const WithinClassGrads& grads) override;
   void pool_forward(const PoolArgs& args) override;
   void pool_backward(const PoolArgs& args) override;
   Index recurrent_saved_size(const RecurrentArgs& args) const override;

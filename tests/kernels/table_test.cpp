@@ -22,10 +22,11 @@ TEST(Table, HasUniqueRowsForEveryKernel) {
     EXPECT_TRUE(names.insert(row.name).second) << row.name;
     kernels.insert(row.kernel());
   }
-  EXPECT_THAT(kernels, testing::IsSupersetOf({"copy", "map", "reduce", "gemm", "gather", "scatter",
-                                              "random", "replay", "dropout", "softmax",
-                                              "cross_entropy", "row_map", "pool", "recurrent",
-                                              "crf", "viterbi", "grad_norm", "update"}));
+  EXPECT_THAT(kernels,
+              testing::IsSupersetOf({"copy", "map", "reduce", "gemm", "gather", "scatter", "random",
+                                     "replay", "dropout", "softmax", "cross_entropy",
+                                     "within_class", "row_map", "pool", "recurrent", "crf",
+                                     "viterbi", "grad_norm", "update"}));
 }
 
 TEST(Table, EveryDeviceAndVariantAgreesWithTheReference) {
@@ -65,8 +66,8 @@ TEST(Table, GradientsAgreeWithFiniteDifferences) {
     EXPECT_EQ(gradient_mismatch(row), "");
     checked.insert(row.kernel());
   }
-  EXPECT_THAT(checked,
-              testing::IsSupersetOf({"recurrent", "pool", "scatter", "cross_entropy", "crf"}));
+  EXPECT_THAT(checked, testing::IsSupersetOf({"recurrent", "pool", "scatter", "cross_entropy",
+                                              "within_class", "crf"}));
 }
 
 TEST(Table, ThreadsGiveTheSameBytesEachTime) {

@@ -1,3 +1,4 @@
+#include <reel/layers/class_softmax.h>
 #include <reel/layers/crf.h>
 #include <reel/layers/embedding.h>
 #include <reel/layers/losses.h>
@@ -54,6 +55,33 @@ TEST(Layers, LinearMlpAndDropoutAreSound) {
   expect_sound_on_sequences(make_linear, to_a_view);
   expect_sound_on_sequences(make_mlp, to_rows);
   expect_sound_on_sequences(make_mlp, to_a_view);
+}
+
+TEST(Layers, ClassSoftmaxIsSoundWithItsTableAtBothEnds) {
+  expect_sound([](Context& context) {
+    const Embedding embed(context, 6, 3, {.deviation = 1});
+    const ClassSoftmax softmax(context, embed.table(), std::array{1, 3, 2});
+    return Problem{parameters(embed, softmax), [=](Tape& tape) {
+                     const Var x = embed(tape, ints_of(tape.context(), {0, 5, 2, 2, 1}));
+                     return softmax.losses(x, ints_of(tape.context(), {3, 0, kNone, 1, 5}));
+                   }};
+  });
+}
+
+TEST(Layers, ClassSoftmaxStartsFromTheGivenFrequencies) {
+  on_every_device([](Context& context) {
+    const Parameter vectors = random_parameter(context, {4, 2});
+    const ClassSoftmax softmax(context, vectors, std::array{3, 1});
+    softmax.start_from(Values{1, 2, 3, 4});
+    Tape tape(context);
+    const Var x = tape.constant(Tensor::zeros(context, {5, 2}));
+    EXPECT_TRUE(holds(exp(-softmax.losses(x, ints_of(context, {0, 1, 2, 3, kNone}))).value(), {5},
+                      {0.1, 0.2, 0.3, 0.4, 1}));
+    EXPECT_REFUSED(softmax.losses(x, ints_of(context, {0, 4, 0, 0, 0})).value().to_vector(),
+                   "label 4 in row 1");
+    EXPECT_REFUSED(softmax.losses(x, ints_of(context, {0})), "ClassSoftmax: the input");
+    EXPECT_REFUSED(ClassSoftmax(context, vectors, std::array{3, 2}), "5 words in its classes");
+  });
 }
 
 TEST(Layers, PoolingIsSound) {

@@ -182,6 +182,33 @@ struct CrossEntropyArgs {
   Real* slopes;  ///< [rows, classes] the gradient of each row's loss
 };
 
+/// Cross-entropy among the words of the label's own class, each of which scores x . weights + bias.
+/// Words are numbered class by class. The backward pass takes the forward pass's arguments.
+struct WithinClassArgs {
+  Index rows, width, words;
+  Index largest;        ///< the most words in a class
+  const int* class_of;  ///< [words]
+  const int* starts;    ///< [classes + 1] each class's first word
+  const Real* x;        ///< [rows, width]
+  const Real* weights;  ///< [words, width]
+  const Real* bias;     ///< [words]
+  const int* labels;    ///< [rows] a row labelled kNone has no loss and no gradient
+  int* classes;         ///< [rows] each label's class, or kNone
+  Real* losses;         ///< [rows]
+  Real* slopes;         ///< [rows, largest] of each score; only a class's worth of a row is written
+
+  constexpr Index first_of(Index word) const { return starts[class_of[word]]; }
+  constexpr Index end_of(Index word) const { return starts[class_of[word] + 1]; }
+};
+
+struct WithinClassGrads {
+  const Real* losses;
+  Real* x;
+  Real* weights;           ///< +=
+  Real* bias;              ///< +=
+  int* touched = nullptr;  ///< [words] set to 1 for each row of `weights` added to
+};
+
 // ---- Sequences ----
 
 /// Row numbers for `gather`, with kNone where there is no such row.

@@ -48,6 +48,9 @@ class Backend {
 
   virtual void softmax(const SoftmaxArgs& args) = 0;
   virtual void cross_entropy(const CrossEntropyArgs& args) = 0;
+  virtual void within_class_forward(const WithinClassArgs& args) = 0;
+  virtual void within_class_backward(const WithinClassArgs& args,
+                                     const WithinClassGrads& grads) = 0;
 
   virtual void row_map(const RowMapArgs& args) = 0;
   virtual void pool_forward(const PoolArgs& args) = 0;

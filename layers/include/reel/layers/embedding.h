@@ -22,6 +22,7 @@ class Embedding {
   /// One vector for each bag, such as a word together with its character n-grams.
   Sequence operator()(Tape& tape, const RaggedBags& bags) const;
 
+  const Parameter& table() const { return table_; }
   Parameters parameters() const { return {{"table", table_}}; }
 
  private:

@@ -34,6 +34,12 @@ class ForwardingBackend : public Backend {
   void dropout(const DropoutArgs& args) override { to_->dropout(args); }
   void softmax(const SoftmaxArgs& args) override { to_->softmax(args); }
   void cross_entropy(const CrossEntropyArgs& args) override { to_->cross_entropy(args); }
+  void within_class_forward(const WithinClassArgs& args) override {
+    to_->within_class_forward(args);
+  }
+  void within_class_backward(const WithinClassArgs& args, const WithinClassGrads& grads) override {
+    to_->within_class_backward(args, grads);
+  }
   void row_map(const RowMapArgs& args) override { to_->row_map(args); }
   void pool_forward(const PoolArgs& args) override { to_->pool_forward(args); }
   void pool_backward(const PoolArgs& args) override { to_->pool_backward(args); }
