@@ -46,11 +46,15 @@ std::string to_json(const Prediction& prediction) {
   }
   // Rasa answers so when it has no intent classifier.
   const Json intent = ranking.empty() ? Json{{"name", nullptr}, {"confidence", 0.0}} : ranking[0];
-  return Json{{"text", prediction.text},
+  Json object{{"text", prediction.text},
               {"intent", intent},
               {"intent_ranking", std::move(ranking)},
-              {"entities", std::move(entities)}}
-      .dump();
+              {"entities", std::move(entities)}};
+  for (const auto& [word, start, end, log_odds] : prediction.evidence) {
+    object["evidence"].push_back(
+        {{"word", word}, {"start", start}, {"end", end}, {"log_odds", rounded(log_odds)}});
+  }
+  return object.dump();
 }
 
 std::string to_json(const Scores& scores) {
@@ -76,6 +80,33 @@ std::string to_json(const kernels::cases::Conformance& report) {
   return Json{{"device", report.device},
               {"passed", report.first_failure().empty()},
               {"kernels", std::move(results)}}
+      .dump();
+}
+
+std::string to_json(const Comparison& comparison) {
+  Json rows = Json::array();
+  for (const MethodResult& result : comparison.results) {
+    Json by_length = Json::object();
+    for (std::size_t group = 0; group < kLengthGroups.size(); ++group) {
+      if (result.by_length[group]) by_length[length_group_name(group)] = *result.by_length[group];
+    }
+    Json bins = Json::array();
+    for (const auto& [margin, real] : result.bins) {
+      bins.push_back({{"margin", margin},
+                      {"real", real},
+                      {"fitted", probability_of(result.calibration.log_odds(margin))}});
+    }
+    rows.push_back({{"features", result.features},
+                    {"learner", result.learner},
+                    {"accuracy", result.accuracy},
+                    {"interval", result.interval},
+                    {"by_length", std::move(by_length)},
+                    {"calibration_error", result.calibration_error},
+                    {"margins", std::move(bins)}});
+  }
+  return Json{{"examples", comparison.sentences},
+              {"methods", std::move(rows)},
+              {"skipped", comparison.skipped}}
       .dump();
 }
 

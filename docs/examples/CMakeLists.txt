@@ -1,6 +1,11 @@
 # Each program checks its own result, and fails as a test if it does not learn or pass.
-foreach(name classifier custom_op truncated_bptt)
+function(reel_example name library)
   add_executable(example_${name} ${name}.cpp)
-  target_link_libraries(example_${name} PRIVATE reel::layers)
+  target_link_libraries(example_${name} PRIVATE reel::${library})
   add_test(NAME examples.${name} COMMAND example_${name})
-endforeach()
+endfunction()
+
+reel_example(classifier layers)
+reel_example(custom_op layers)
+reel_example(truncated_bptt layers)
+reel_example(trigram tasks)

@@ -4,6 +4,7 @@
 
 #include <reel/tasks/choose_device.h>
 #include <reel/tasks/data/read.h>
+#include <reel/tasks/trigram/model.h>
 
 #include <cstdint>
 #include <filesystem>
@@ -50,9 +51,45 @@ struct CheckCommand {
   bool json = false;
 };
 
+struct TrigramDatasetCommand {
+  Paths corpus;
+  std::filesystem::path output;
+  ReadOptions reading;
+  DatasetOptions options;
+  DeviceChoice device;  // taken, as by every command, and not needed
+};
+
+struct TrigramTrainCommand {
+  std::filesystem::path folder, output, log;
+  ReadOptions reading;
+  DeviceChoice device;
+  std::string method = "lm";
+  TrigramSettings settings;
+};
+
+struct TrigramCompareCommand {
+  std::filesystem::path folder, tagger, plot;
+  Paths models;
+  ReadOptions reading;
+  DeviceChoice device;
+  std::uint64_t seed = 1;
+  bool no_training = false, json = false;
+};
+
+struct TrigramRescoreCommand {
+  std::filesystem::path model, nbest, references;
+  Paths tune;  // n-best lists and their references, or nothing
+  ReadOptions reading;
+  DeviceChoice device{.name = "cpu"};
+};
+
 int run(const TrainCommand& command);
 int run(const EvalCommand& command);
 int run(const PredictCommand& command);
 int run(const CheckCommand& command);
+int run(const TrigramDatasetCommand& command);
+int run(const TrigramTrainCommand& command);
+int run(const TrigramCompareCommand& command);
+int run(const TrigramRescoreCommand& command);
 
 }  // namespace reel::cli

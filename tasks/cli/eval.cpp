@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 #include <reel/tasks/json.h>
-#include <reel/tasks/nlu/model.h>
+#include <reel/tasks/predictor.h>
 
 #include <algorithm>
 
@@ -38,10 +38,10 @@ void warn_of_unseen(std::string_view kind, const std::vector<LabelScore>& scores
 }  // namespace
 
 int run(const EvalCommand& command) {
-  const Model model = Model::load(command.model, choose_device(command.device));
-  const Scores scores = Predictor(model).evaluate(read_examples(command.data, command.reading));
-  warn_of_unseen("intents", scores.intents, model.intents());
-  warn_of_unseen("slot types", scores.slots, model.slot_types());
+  const auto predictor = load_predictor(command.model, choose_device(command.device));
+  const Scores scores = predictor->evaluate(read_examples(command.data, command.reading));
+  warn_of_unseen("intents", scores.intents, predictor->labels().intents);
+  warn_of_unseen("slot types", scores.slots, predictor->labels().slot_types);
   if (command.json) {
     print(to_json(scores) + '\n');
     return 0;

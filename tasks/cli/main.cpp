@@ -1,5 +1,6 @@
 // Parses the command line. Exit status: 0 on success, 1 with a one-line cause, 2 for a wrong call.
 
+#include <fmt/format.h>
 #include <reel/tasks/nlu/settings.h>
 
 #include <CLI/CLI.hpp>
@@ -21,6 +22,11 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel eval MODEL DATA...        score it on labelled examples
   reel predict MODEL [TEXT...]   print a JSON line for each text, or each line of standard input
   reel check                     compare a device's kernels with the reference
+
+  reel trigram dataset CORPUS... -o DIR   set a trigram's sentences beside real ones
+  reel trigram train DIR -o MODEL         learn to tell them apart; eval and predict take the model
+  reel trigram compare DIR                score classic features and the networks on them
+  reel trigram rescore MODEL NBEST        choose among a speech recogniser's hypotheses
 
 reel COMMAND --help lists a command's options.
 )";
@@ -68,17 +74,36 @@ void add_precision_option(CLI::App& app, DeviceChoice& device) {
       ->capture_default_str();
 }
 
-void add_reading_options(CLI::App& app, ReadOptions& reading) {
-  app.add_option("--format", reading.format, "The data's format (default: told from its content)")
-      ->check(CLI::IsMember(format_names()));
+void add_encoding_option(CLI::App& app, ReadOptions& reading) {
   app.add_option("--encoding", reading.encoding, "The data's encoding")->capture_default_str();
   reading.warn = [](const std::string& warning) { say("reel: " + warning); };
 }
 
+void add_seed_option(CLI::App& app, auto& seed) {
+  app.add_option("--seed", seed, "Decides every random choice (default: 1)")
+      ->transform(whole_number(0, std::numeric_limits<Index>::max()));
+}
+
+CLI::Validator rate() {
+  return number("a number that is at least 0 and below 1",
+                [](double x) { return x >= 0 && x < 1; });
+}
+
+CLI::Validator positive() {
+  return number("a number above 0, such as 0.01", [](double x) { return x > 0; });
+}
+
+void add_reading_options(CLI::App& app, ReadOptions& reading) {
+  app.add_option("--format", reading.format, "The data's format (default: told from its content)")
+      ->check(CLI::IsMember(format_names()));
+  app.add_option("--tags", reading.tags, "CoNLL-U's column (default: xpos, if every word has one)")
+      ->check(CLI::IsMember({"upos", "xpos"}));
+  app.add_flag("--spoken", reading.spoken, "Put the texts in lower case, without punctuation");
+  add_encoding_option(app, reading);
+}
+
 void add_options(CLI::App& app, TrainCommand& c) {
   app.description("Train an intent and slot model. The defaults are the default preset's.");
-  const CLI::Validator rate =
-      number("a number that is at least 0 and below 1", [](double x) { return x >= 0 && x < 1; });
   app.add_option("DATA", c.data, "Files or folders of examples")->required();
   app.add_option("-o,--output", c.output, "The model to write")->required();
   app.add_option("--dev", c.dev, "Examples that choose the best epoch")->allow_extra_args(false);
@@ -97,15 +122,13 @@ void add_options(CLI::App& app, TrainCommand& c) {
       ->transform(whole_number(1, 65'536));
   app.add_option("--optimizer", c.optimizer, "How weights are updated (default: adamw)")
       ->check(CLI::IsMember(optimizer_names()));
-  app.add_option("--lr", c.learning_rate, "The learning rate")
-      ->check(number("a number above 0, such as 0.01", [](double x) { return x > 0; }));
-  app.add_option("--dropout", c.dropout, "On word vectors and hidden layers")->check(rate);
+  app.add_option("--lr", c.learning_rate, "The learning rate")->check(positive());
+  app.add_option("--dropout", c.dropout, "On word vectors and hidden layers")->check(rate());
   app.add_option("--recurrent-dropout", c.recurrent_dropout, "On the state between steps")
-      ->check(rate);
+      ->check(rate());
   app.add_option("--bptt", c.bptt, "Stop gradients every this many words (default: never)")
       ->transform(whole_number(0, 1'000'000));
-  app.add_option("--seed", c.seed, "Decides every random choice (default: 1)")
-      ->transform(whole_number(0, std::numeric_limits<Index>::max()));
+  add_seed_option(app, c.seed);
   app.add_option("--log", c.log, "Write a JSON line for each epoch to this file");
   add_precision_option(app, c.device);
   add_reading_options(app, c.reading);
@@ -143,6 +166,76 @@ void add_options(CLI::App& app, CheckCommand& c) {
   add_device_options(app, c.device);
 }
 
+void add_options(CLI::App& app, TrigramDatasetCommand& c) {
+  app.description(
+      "Estimate a trigram from half of a corpus, and set its sentences beside the other half's");
+  app.add_option("CORPUS", c.corpus, "Files or folders of running text")->required();
+  app.add_option("-o,--output", c.output, "The folder to write")->required();
+  app.add_option("--size", c.options.size,
+                 "Training sentences of each class (default: up to 100,000)")
+      ->transform(whole_number(10, 100'000'000));
+  app.add_option("--order", c.options.order,
+                 "Of the n-gram model that makes the fakes (default: 3)")
+      ->transform(whole_number(1, NgramModel::kMostOrder));
+  add_seed_option(app, c.options.seed);
+  add_encoding_option(app, c.reading);
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, TrigramTrainCommand& c) {
+  app.description("Train a model that tells real sentences from the trigram's");
+  app.add_option("DIR", c.folder, "What reel trigram dataset wrote")->required();
+  app.add_option("-o,--output", c.output, "The model to write")->required();
+  app.add_option("--method", c.method, "lm: language models against the trigram; direct: a BiLSTM")
+      ->check(CLI::IsMember({"lm", "direct"}))
+      ->capture_default_str();
+  app.add_option("--hidden", c.settings.hidden, "The LSTM's units (default: 256; 128 for direct)")
+      ->transform(whole_number(1, 4096));
+  app.add_option("--epochs", c.settings.epochs, "The LSTM's epochs (default: by the data's size)")
+      ->transform(whole_number(1, 1'000'000));
+  app.add_option("--batch", c.settings.batch,
+                 "Sentences in each step (default: by the data's size)")
+      ->transform(whole_number(1, 65'536));
+  app.add_option("--lr", c.settings.learning_rate, "The learning rate")->check(positive());
+  app.add_option("--dropout", c.settings.dropout, "On word vectors and the LSTM's output")
+      ->check(rate());
+  app.add_option("--order", c.settings.order, "Of the n-gram model of real text (default: 5)")
+      ->transform(whole_number(1, NgramModel::kMostOrder));
+  add_seed_option(app, c.settings.seed);
+  app.add_option("--log", c.log, "Write a JSON line for each epoch to this file");
+  add_precision_option(app, c.device);
+  add_encoding_option(app, c.reading);
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, TrigramCompareCommand& c) {
+  app.description("Score classic features and the networks on one data set");
+  app.add_option("DIR", c.folder, "What reel trigram dataset wrote")->required();
+  app.add_option("--tagger", c.tagger, "A model of parts of speech, which some features need");
+  app.add_option("--model", c.models,
+                 "A network trained on DIR, in place of training one; may be repeated")
+      ->allow_extra_args(false);
+  app.add_flag("--no-networks", c.no_training, "Train no network");
+  app.add_option("--plot", c.plot, "Write an SVG of probability against margin, for every row");
+  app.add_flag("--json", c.json, "Print one JSON object, with scores from 0 to 1");
+  add_seed_option(app, c.seed);
+  add_encoding_option(app, c.reading);
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, TrigramRescoreCommand& c) {
+  app.description("Print the id and the best hypothesis of each of a recogniser's n-best lists");
+  app.add_option("MODEL", c.model, "What reel trigram train wrote")->required();
+  app.add_option("NBEST", c.nbest, "Lines of id, rank, score and text")->required();
+  app.add_option("--tune", c.tune, "Other lists and their references, to fit the weights on")
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->type_name("NBEST REF");
+  app.add_option("--ref", c.references, "Lines of id and text, to report word error rates by");
+  add_encoding_option(app, c.reading);
+  add_device_options(app, c.device);
+}
+
 /// CLI11 would read "[a, b]" as a list of two. So such an argument gets a NUL in front, which no
 /// real one has, until it has been parsed.
 void parse_verbatim(CLI::App& app, std::span<char*> arguments) {
@@ -174,22 +267,38 @@ int parse_and_run(std::string_view name, std::span<char*> arguments) {
   return run(command);
 }
 
+struct Listing {
+  std::string_view name;
+  int (*run)(std::string_view name, std::span<char*> arguments);
+};
+
+constexpr auto kCommands =
+    std::to_array<Listing>({{"train", parse_and_run<TrainCommand>},
+                            {"eval", parse_and_run<EvalCommand>},
+                            {"predict", parse_and_run<PredictCommand>},
+                            {"trigram dataset", parse_and_run<TrigramDatasetCommand>},
+                            {"trigram train", parse_and_run<TrigramTrainCommand>},
+                            {"trigram compare", parse_and_run<TrigramCompareCommand>},
+                            {"trigram rescore", parse_and_run<TrigramRescoreCommand>},
+                            {"check", parse_and_run<CheckCommand>}});
+
 int dispatch(std::span<char*> arguments) {
-  const std::string_view name = arguments.empty() ? "" : arguments.front();
-  if (name == "train") return parse_and_run<TrainCommand>(name, arguments.subspan(1));
-  if (name == "eval") return parse_and_run<EvalCommand>(name, arguments.subspan(1));
-  if (name == "predict") return parse_and_run<PredictCommand>(name, arguments.subspan(1));
-  if (name == "check") return parse_and_run<CheckCommand>(name, arguments.subspan(1));
-  if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
-    print(name == "--version" ? "reel " REEL_VERSION "\n" : kUsage);
+  const std::size_t words =
+      !arguments.empty() && arguments[0] == std::string_view("trigram") ? 2 : 1;
+  if (arguments.size() < words) {
+    std::fputs(kUsage, stderr);
+    return kWrongCall;
+  }
+  const std::string name = fmt::format("{}", fmt::join(arguments.first(words), " "));
+  for (const Listing& command : kCommands) {
+    if (command.name == name) return command.run(name, arguments.subspan(words));
+  }
+  const std::string_view last = arguments[words - 1];
+  if (last == "--help" || last == "-h" || last == "help" || last == "--version") {
+    print(last == "--version" ? "reel " REEL_VERSION "\n" : kUsage);
     return 0;
   }
-  if (name.empty()) {
-    std::fputs(kUsage, stderr);
-  } else {
-    say(fmt::format("reel: unknown command {}; the commands are train, eval, predict and check",
-                    name));
-  }
+  say(fmt::format("reel: unknown command {}; reel --help lists the commands", name));
   return kWrongCall;
 }
 

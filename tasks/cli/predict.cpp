@@ -1,5 +1,5 @@
 #include <reel/tasks/json.h>
-#include <reel/tasks/nlu/model.h>
+#include <reel/tasks/predictor.h>
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ namespace {
 class Answerer {
  public:
   explicit Answerer(const PredictCommand& command)
-      : predictor_(Model::load(command.model, choose_device(command.device))),
+      : predictor_(load_predictor(command.model, choose_device(command.device))),
         batch_(command.batch) {}
 
   void answer(const std::vector<std::string>& texts) {
@@ -34,7 +34,7 @@ class Answerer {
         if (text.size() > LineReader::kMaxLineBytes)
           throw Error("the text is over the limit of 1 MiB");
       }
-      for (const Prediction& prediction : predictor_.predict(texts))
+      for (const Prediction& prediction : predictor_->predict(texts))
         lines += to_json(prediction) + '\n';
       done_ += texts.size();
     } catch (const DeviceError&) {
@@ -52,7 +52,7 @@ class Answerer {
     return lines;
   }
 
-  Predictor predictor_;
+  std::unique_ptr<TextPredictor> predictor_;
   std::size_t batch_;
   std::size_t done_ = 0;
   bool all_answered_ = true;

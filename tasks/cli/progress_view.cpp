@@ -68,6 +68,11 @@ void ProgressView::show(const std::string& note) {
   say(note);
 }
 
+ModelListener ProgressView::listener() {
+  const auto relay = [this](const auto& news) { show(news); };
+  return {{relay, relay}, relay};
+}
+
 void ProgressView::erase_bar() {
   if (std::exchange(bar_shown_, false)) std::fputs("\r\x1b[K", stderr);
 }

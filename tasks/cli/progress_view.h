@@ -19,6 +19,9 @@ class ProgressView {
   void show(const EpochReport& report);
   void show(const std::string& note);
 
+  /// One that shows all it hears.
+  ModelListener listener();
+
  private:
   void erase_bar();
 

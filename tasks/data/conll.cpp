@@ -93,10 +93,7 @@ std::vector<Example> sentences(const TextFile& file, Rows rows, Columns columns)
 std::vector<Example> read_conll(const TextFile& file, const ReadOptions& options) {
   const auto [rows, comment_lines] = parse_conll_table(filled_lines(file));
   if (rows.empty()) return {};
-  if (is_conll_u(rows)) {
-    throw Error("{}: is CoNLL-U, whose last column holds no tag; keep only the word and the tag",
-                file.place(rows.front().line));
-  }
+  if (is_conll_u(rows)) return conllu_format().read(file, options);  // often called .conll too
   check_widths(file, rows);
   const Columns columns = find_columns(file, rows, options);
   check_words(file, rows, columns);

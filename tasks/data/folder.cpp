@@ -40,6 +40,23 @@ std::vector<fs::path> sorted_entries(const fs::path& folder) {
   return entries;
 }
 
+std::vector<fs::path> files_under(const fs::path& folder,
+                                  const std::function<void(const std::string&)>& warn) {
+  std::vector<fs::path> files;
+  for (const fs::path& entry : sorted_entries(folder)) {
+    const bool hidden = entry.filename().string().starts_with('.');
+    if (!hidden && fs::is_regular_file(entry)) {
+      files.push_back(entry);
+    } else if (!hidden && fs::is_directory(fs::symlink_status(entry))) {
+      std::ranges::move(files_under(entry, warn), std::back_inserter(files));
+    } else if (warn) {
+      warn(fmt::format("passed over {}: is {}", entry.string(),
+                       hidden ? "hidden" : "no ordinary file or folder"));
+    }
+  }
+  return files;
+}
+
 void refuse_splits(const fs::path& folder, std::span<const fs::path> entries) {
   const auto held_out = std::find_if(entries.begin(), entries.end(), is_held_out);
   if (held_out == entries.end()) return;

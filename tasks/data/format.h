@@ -30,8 +30,12 @@ struct Format {
 
 Format seq_format();
 Format conll_format();
+Format conllu_format();
+Format tsv_format();
 
 /// The first that matches a file reads it.
-inline std::vector<Format> formats() { return {seq_format(), conll_format()}; }
+inline std::vector<Format> formats() {
+  return {seq_format(), conllu_format(), tsv_format(), conll_format()};
+}
 
 }  // namespace reel

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <reel/kernels/error.h>
+
 #include <cstddef>
 
 // Far above real use. They turn a wrong or damaged file into a quick error. docs/data.md lists
@@ -10,5 +12,11 @@ namespace reel {
 constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;  ///< after gunzip
 constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxExampleWords = 10'000;
+constexpr std::size_t kMaxTextTokens = 20'000;
+
+inline void check_token_count(std::size_t tokens) {
+  if (tokens > kMaxTextTokens)
+    throw Error("the text has {} tokens, and the limit is {}", tokens, kMaxTextTokens);
+}
 
 }  // namespace reel

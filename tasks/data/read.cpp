@@ -7,6 +7,7 @@
 
 #include "data/folder.h"
 #include "data/format.h"
+#include "data/spoken_examples.h"
 #include "data/text_file.h"
 #include "text/utf8.h"
 
@@ -97,6 +98,7 @@ class Reader {
     const TextFile file = read_text(path);
     if (trim(file.text).empty()) throw NoExamples("{}: the file is empty", path.string());
     std::vector<Example> found = format_of(file).read(file, options_);
+    if (options_.spoken) make_spoken(found, options_);
     if (found.empty()) throw NoExamples("{}: holds no examples", path.string());
     std::move(found.begin(), found.end(), std::back_inserter(examples_));
   }

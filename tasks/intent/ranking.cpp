@@ -20,4 +20,9 @@ std::vector<RankedIntent> rank_intents(const Vocabulary& intents,
   return ranking;
 }
 
+void fall_back(std::vector<RankedIntent>& ranking) {
+  std::erase_if(ranking, [](const RankedIntent& own) { return own.name == kFallbackIntent; });
+  ranking.insert(ranking.begin(), {std::string(kFallbackIntent), 1});
+}
+
 }  // namespace reel

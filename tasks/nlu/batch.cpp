@@ -1,15 +1,12 @@
 #include "nlu/batch.h"
 
+#include "train/batches.h"
+
 namespace reel {
 
 std::uint64_t Batch::key() const {
-  constexpr std::uint64_t kMixer = 0x9e3779b97f4a7c15;
-  std::uint64_t key = 0;
-  for (const Index size :
-       {words.layout.rows(), words.layout.steps(), words.layout.batch(), words.ids.count()}) {
-    key = (key ^ (key >> 29) ^ static_cast<std::uint64_t>(size)) * kMixer;
-  }
-  return key;
+  return key_of(
+      {words.layout.rows(), words.layout.steps(), words.layout.batch(), words.ids.count()});
 }
 
 Batch Batcher::upload(Context& context, const Sentences& all, std::span<const int> chosen) {

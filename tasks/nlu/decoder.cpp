@@ -20,11 +20,7 @@ Prediction Decoder::prediction(Index seq, std::string_view text,
   if (const Index count = lexicon_.intents.size(); count > 0) {
     result.ranking =
         rank_intents(lexicon_.intents, std::span(intents_).subspan(seq * count, count));
-    if (tokens.empty()) {
-      std::erase_if(result.ranking,
-                    [](const RankedIntent& own) { return own.name == kFallbackIntent; });
-      result.ranking.insert(result.ranking.begin(), {std::string(kFallbackIntent), 1});
-    }
+    if (tokens.empty()) fall_back(result.ranking);
   }
   if (lexicon_.has_slots()) result.entities = entities(seq, tokens);
   return result;
@@ -47,23 +43,6 @@ std::vector<Entity> Decoder::entities(Index seq, std::span<const Token> tokens) 
                      confidence});
   }
   return found;
-}
-
-Answer answer_of(Prediction prediction) {
-  Answer answer;
-  if (!prediction.ranking.empty()) answer.intent = std::move(prediction.ranking.front().name);
-  for (Entity& entity : prediction.entities) answer.spans.push_back(std::move(entity.span));
-  return answer;
-}
-
-Scores score(const Lexicon& lexicon, std::span<const Example> examples,
-             std::span<const Answer> answers) {
-  Scores scores = score(examples, answers, {lexicon.has_intents(), lexicon.has_slots()});
-  if (!scores.intent_accuracy && !scores.slot_f1) {
-    throw Error("there is nothing to score: the model predicts {}, and the data has none",
-                lexicon.has_intents() ? "intents" : "slots");
-  }
-  return scores;
 }
 
 }  // namespace reel

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <reel/tasks/nlu/prediction.h>
+#include <reel/tasks/prediction.h>
 #include <reel/tasks/score/scores.h>
 
 #include <span>
@@ -29,11 +29,5 @@ class Decoder {
   std::vector<int> path_;       // [rows] the best tags
   std::vector<float> tags_;     // [rows, tags] probabilities
 };
-
-Answer answer_of(Prediction prediction);
-
-/// Throws if the examples have nothing that the model predicts.
-Scores score(const Lexicon& lexicon, std::span<const Example> examples,
-             std::span<const Answer> answers);
 
 }  // namespace reel

@@ -4,16 +4,14 @@
 
 #include <set>
 
+#include "data/limits.h"
+
 namespace reel {
 namespace {
 
-constexpr std::size_t kMostTokens = 20'000;
-
 std::vector<Token> tokens_of(std::string_view text, Splitting splitting) {
   std::vector<Token> tokens = tokenize(text, splitting);
-  if (tokens.size() > kMostTokens) {
-    throw Error("the text has {} tokens, and the limit is {}", tokens.size(), kMostTokens);
-  }
+  check_token_count(tokens.size());
   return tokens;
 }
 

@@ -1,5 +1,7 @@
 #include "nlu/nlu_task.h"
 
+#include <reel/tasks/predictor.h>
+
 #include "nlu/decoder.h"
 
 namespace reel {
@@ -56,7 +58,7 @@ std::optional<Evaluation> NluTask::validate() {
           answer_of(decoder.prediction(seq, text, tokenize(text, lexicon.splitting))));
     }
   }
-  const Scores scores = score(lexicon, dev_examples_, answers);
+  const Scores scores = score(dev_examples_, answers, {lexicon.has_intents(), lexicon.has_slots()});
   if (scores.intent_accuracy)
     evaluation.scores.push_back({"intent_accuracy", *scores.intent_accuracy});
   if (scores.slot_f1) evaluation.scores.push_back({"slot_f1", *scores.slot_f1});

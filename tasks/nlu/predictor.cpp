@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "nlu/decoder.h"
 #include "nlu/model_parts.h"
 
@@ -17,10 +15,6 @@ Predictor::Predictor(Model model)
       workspace_(std::make_unique<Workspace>(model_.parts().context.device())) {}
 
 Predictor::~Predictor() = default;
-
-Prediction Predictor::predict(std::string_view text) {
-  return std::move(predict(std::span(&text, 1)).front());
-}
 
 std::vector<Prediction> Predictor::predict(std::span<const std::string_view> texts) {
   const ModelParts& parts = model_.parts();
@@ -42,19 +36,6 @@ std::vector<Prediction> Predictor::predict(std::span<const std::string_view> tex
   return predictions;
 }
 
-Scores Predictor::evaluate(std::span<const Example> examples) {
-  constexpr std::size_t kAtOnce = 1024;
-  std::vector<Answer> answers;
-  for (std::size_t first = 0; first < examples.size(); first += kAtOnce) {
-    std::vector<std::string_view> texts;
-    for (const Example& example :
-         examples.subspan(first, std::min(kAtOnce, examples.size() - first))) {
-      texts.push_back(example.text);
-    }
-    for (Prediction& prediction : predict(texts))
-      answers.push_back(answer_of(std::move(prediction)));
-  }
-  return score(model_.parts().lexicon, examples, answers);
-}
+Labels Predictor::labels() const { return {model_.intents(), model_.slot_types()}; }
 
 }  // namespace reel

@@ -86,9 +86,6 @@ void sort(std::vector<Example>& examples) {
 
 Model train_model(const Device& device, std::vector<Example> examples, std::vector<Example> dev,
                   const Settings& settings, const ModelListener& listener) {
-  const auto note = [&](const std::string& line) {
-    if (listener.on_note) listener.on_note(line);
-  };
   settings.architecture.check();
   sort(examples);
   sort(dev);
@@ -97,15 +94,15 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
   Model model(parts);
   const Index count = std::ssize(examples);
   if (!dev.empty()) check_dev(model, dev);
-  note(fmt::format("training on {}: {}, {}, {}", device.name(), counted(examples.size(), "example"),
-                   counted(model.intents().size(), "intent"),
-                   counted(model.slot_types().size(), "slot type")));
+  listener.note(fmt::format(
+      "training on {}: {}, {}, {}", device.name(), counted(examples.size(), "example"),
+      counted(model.intents().size(), "intent"), counted(model.slot_types().size(), "slot type")));
 
   const auto run = [&](const NluData& data, const TrainOptions& options,
                        const TrainListener& hears) {
     NluTask task(parts, data, settings.augmentation);
     const EpochReport kept = train(parts->context, task, options, hears);
-    if (kept.dev) note(fmt::format("keeping epoch {}, the best on dev", kept.epoch));
+    if (kept.dev) listener.note(fmt::format("keeping epoch {}, the best on dev", kept.epoch));
   };
   const TrainOptions options = main_run(settings, count);
   if (settings.epochs || !dev.empty() || count < kLeastToHoldOut) {
@@ -115,7 +112,7 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
 
   std::ranges::shuffle(examples, DataRandom(options.seed));
   const Index held = std::min(count / 20, kMostHeldOut);
-  note(fmt::format("holding out {} of them as dev, to judge when to stop", held));
+  listener.note(fmt::format("holding out {} of them as dev, to judge when to stop", held));
   int epochs_run = 0;
   TrainListener counting = listener;
   counting.on_epoch = [&](const EpochReport& report) {
@@ -124,7 +121,7 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
   };
   run({std::span(examples).subspan(held), std::span(examples).first(held), true}, options,
       counting);
-  note("finishing on all the examples, so that none is lost");
+  listener.note("finishing on all the examples, so that none is lost");
   run({examples}, closing_run(options), continued(listener, epochs_run));
   return model;
 }

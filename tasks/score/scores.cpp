@@ -1,5 +1,6 @@
 #include <reel/kernels/error.h>
 #include <reel/tasks/data/tags.h>
+#include <reel/tasks/score/calibration.h>
 #include <reel/tasks/score/scores.h>
 #include <reel/tasks/text/tokenizer.h>
 
@@ -108,6 +109,7 @@ Scores score(std::span<const Example> gold, std::span<const Answer> answers, Sco
   Counts intents;
   Counts slots;
   Mean intent_accuracy;
+  std::vector<Forecast> forecasts;
   Mean sentence_accuracy;
   Mean tag_accuracy;
   for (std::size_t i = 0; i < gold.size(); ++i) {
@@ -115,6 +117,7 @@ Scores score(std::span<const Example> gold, std::span<const Answer> answers, Sco
     if (scored.intents && !gold[i].intents.empty()) {
       intent_right = count_intent(gold[i].intents, answers[i].intent, intents);
       intent_accuracy.add(intent_right ? 1 : 0);
+      forecasts.push_back({answers[i].confidence, intent_right});
     }
     if (scored.slots && gold[i].tagged) {
       const std::vector<Span> gold_spans = sorted(gold[i].spans);
@@ -132,6 +135,7 @@ Scores score(std::span<const Example> gold, std::span<const Answer> answers, Sco
                    .intents = table(intents),
                    .slots = table(slots)};
   scores.intent_f1 = macro_f1(scores.intents);
+  if (!forecasts.empty()) scores.calibration_error = calibration_error(forecasts);
   if (scores.sentence_accuracy) scores.slot_f1 = micro_f1(scores.slots);
   return scores;
 }
@@ -143,6 +147,7 @@ std::vector<Figure> figures_of(const Scores& scores) {
   };
   add("intent_accuracy", scores.intent_accuracy);
   add("intent_f1", scores.intent_f1);
+  add("calibration_error", scores.calibration_error);
   add("slot_f1", scores.slot_f1);
   add("sentence_accuracy", scores.sentence_accuracy);
   add("tag_accuracy", scores.tag_accuracy);

@@ -142,4 +142,9 @@ std::vector<Token> tokenize(std::string_view text, Splitting splitting) {
   return tokens;
 }
 
+bool is_run(std::string_view token) {
+  const Kind kind = cluster_at(token, 0).kind;
+  return kind == Kind::letter || kind == Kind::digit;
+}
+
 }  // namespace reel

@@ -24,4 +24,30 @@ std::vector<std::vector<int>> shuffled_batches(std::span<const int> lengths, Ind
   return batches;
 }
 
+std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths) {
+  constexpr int kRows = 2048;
+  std::vector<int> order(lengths.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int i) { return lengths[i]; });
+  std::vector<std::vector<int>> batches;
+  int rows = kRows;
+  for (const int i : order) {
+    if (rows >= kRows) {
+      batches.emplace_back();
+      rows = 0;
+    }
+    batches.back().push_back(i);
+    rows += std::max(1, lengths[i]);
+  }
+  return batches;
+}
+
+std::uint64_t key_of(std::initializer_list<Index> sizes) {
+  constexpr std::uint64_t kMixer = 0x9e3779b97f4a7c15;
+  std::uint64_t key = 0;
+  for (const Index size : sizes)
+    key = (key ^ (key >> 29) ^ static_cast<std::uint64_t>(size)) * kMixer;
+  return key;
+}
+
 }  // namespace reel

@@ -11,4 +11,11 @@ namespace reel {
 std::vector<std::vector<int>> shuffled_batches(std::span<const int> lengths, Index batch,
                                                Index bucket, DataRandom& random);
 
+/// For prediction, where any batches give the same answers: examples of like length, in batches
+/// that are large enough to be fast and small enough to stay in the cache.
+std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths);
+
+/// For Context::replay: the same for the same sizes.
+std::uint64_t key_of(std::initializer_list<Index> sizes);
+
 }  // namespace reel

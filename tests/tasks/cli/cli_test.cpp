@@ -10,6 +10,7 @@
 #include "support/paths.h"
 #include "support/temp_dir.h"
 #include "tasks/nlu/sample.h"
+#include "tasks/trigram/stories.h"
 
 namespace reel {
 namespace {
@@ -150,6 +151,37 @@ TEST_F(Cli, NamesTheCauseAndThePlaceInOneLine) {
   EXPECT_FALSE(std::filesystem::exists(dir / "model"));
 }
 
+TEST_F(Cli, RunsTheTrigramTask) {
+  dir.write("corpus.txt", stories::corpus(40, 10));
+  dir.write("nbest", "a 1 -1 the cow cow\na 2 -90 the cow\nb 1 0\n");
+  dir.write("ref", "a the cow\nb the barn\n");
+  ASSERT_EQ(shell("reel trigram dataset corpus.txt -o set --size 100").status, 0);
+  ASSERT_EQ(shell("reel trigram train set -o model --hidden 8 --epochs 1 --log log").status, 0);
+  EXPECT_THAT(contents(dir / "log"), HasSubstr("dev_loss"));
+  EXPECT_THAT(shell("reel eval model set/test.tsv --json").out,
+              ContainsRegex(R"("examples":20,.*"calibration_error":0\.)"));
+  EXPECT_THAT(
+      shell("reel predict model 'The cow'").out,
+      ContainsRegex(R"x("name":"(real|fake)".*"word":"cow","start":4,"end":7,"log_odds":)x"));
+  EXPECT_THAT(shell("reel trigram compare set --model model --no-networks --plot plot.svg").out,
+              ContainsRegex("\\(lm\\) +BiLSTM.*want of --tagger.*bag of POS.*margin +real"));
+  EXPECT_THAT(contents(dir / "plot.svg"), StartsWith("<svg"));
+
+  const Result rescored = shell("reel trigram rescore model nbest --ref ref");
+  EXPECT_EQ(rescored.out, "a the cow cow\nb\n");
+  EXPECT_THAT(rescored.err, HasSubstr("hypothesis 75.00%, rescored 75.00%, best possible 50.00%"));
+  EXPECT_EQ(shell("reel trigram rescore model --tune nbest ref nbest").out, "a the cow\nb\n");
+
+  expect_failure("reel trigram dataset corpus.txt -o new --size 9999", 1, "the corpus can give");
+  expect_failure("reel trigram dataset corpus.txt -o .", 1, "cannot write corpus.txt");
+  expect_failure("reel trigram train set -o set/real.txt", 1, "cannot write set/real.txt");
+  expect_failure("reel trigram compare set --plot set/lm.arpa", 1, "cannot write set/lm.arpa");
+  expect_failure("reel trigram train train -o model", 1, "train/lm.arpa: no such file");
+  expect_failure("reel trigram rescore model ref", 1, "ref:1: expected an id");
+  expect_failure("reel trigram fly", 2, "trigram fly");
+  EXPECT_FALSE(std::filesystem::exists(dir / "new"));
+}
+
 TEST_F(Cli, WithoutACardCudaIsRefusedAndAutoTakesTheCpu) {
   const std::string hidden = "export CUDA_VISIBLE_DEVICES=-1; ";
   const Result trained = shell(hidden + "reel train train -o model --epochs 1 --hidden 8");
@@ -201,8 +233,8 @@ TEST_F(Cli, AFailedRunHarmsNothing) {
   dir.write("own/label", "x\ny\n");
   dir.write("first.conll", "to O\nOslo B-city\n");
   expect_failure("reel train -o first.conll own", 1, "holds examples");
-  expect_failure("reel train own -o own/label", 1, "one of the files to train on");
-  expect_failure("reel train own -o model --log own/seq.in", 1, "one of the files to train on");
+  expect_failure("reel train own -o own/label", 1, "one of the files to read");
+  expect_failure("reel train own -o model --log own/seq.in", 1, "one of the files to read");
   EXPECT_EQ(contents(dir / "own/label") + contents(dir / "own/seq.in"), "x\ny\na\nb\n");
   expect_failure("reel predict model hello >/dev/full", 1, "cannot write to standard output");
 }

@@ -72,9 +72,6 @@ TEST_F(ConllTest, ErrorsNameTheLine) {
 }
 
 TEST_F(ConllTest, OtherFormatsAreNotTakenForIt) {
-  const char* const conll_u =
-      "# text = Go "
-      "now\n1\tGo\tgo\tVERB\tVB\t_\t0\troot\t_\t_\n2\tnow\tnow\tADV\tRB\t_\t1\tadvmod\t_\t_\n";
   for (const char* bytes : {
            "text,label\nhello there,greet\n\nbye now,bye\n",
            "book a flight\tFLY\nplay some jazz\tPLAY\n\nstop the music\tSTOP\n",
@@ -85,13 +82,11 @@ TEST_F(ConllTest, OtherFormatsAreNotTakenForIt) {
            "version: 3\n\nnlu:\n- intent: greet\n  examples: |\n    - hi\n",
            "Good morning\nDear friends\n\nThank you\nSleep well\n",
            "__label__a hi there\n__label__b bye\n",
-           conll_u,
        }) {
     EXPECT_THAT(by_content(bytes),
                 StartsWith("error: a.txt: format not recognised; the formats are seq"))
         << bytes;
   }
-  EXPECT_THAT(by_ending(conll_u), StartsWith("error: a.conll:2: is CoNLL-U"));
   EXPECT_THAT(by_ending("book a flight\tFLY\n"),
               StartsWith("error: a.conll:1: CoNLL has one word a line"));
 }

@@ -3,7 +3,8 @@
 // The JSON that every front end writes. Each is one line, without its line end.
 
 #include <reel/kernels/cases/conformance.h>
-#include <reel/tasks/nlu/prediction.h>
+#include <reel/tasks/compare/compare.h>
+#include <reel/tasks/prediction.h>
 #include <reel/tasks/score/scores.h>
 #include <reel/tasks/train/trainer.h>
 
@@ -16,6 +17,7 @@ std::string to_json(const Prediction& prediction);
 std::string to_json(const Scores& scores);
 std::string to_json(const EpochReport& report);
 std::string to_json(const kernels::cases::Conformance& report);
+std::string to_json(const Comparison& comparison);
 /// {"error": message}
 std::string error_json(std::string_view message);
 

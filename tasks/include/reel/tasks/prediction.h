@@ -14,10 +14,19 @@ struct Entity {
   double confidence = 0;  ///< the least of its tags' probabilities
 };
 
+/// What a word adds to the log odds that its sentence is real. The sentence's end is a last, empty
+/// word.
+struct Evidence {
+  std::string word;
+  int start = 0, end = 0;  ///< in code points
+  double log_odds = 0;
+};
+
 struct Prediction {
   std::string text;
   std::vector<RankedIntent> ranking;  ///< best first; empty for a model without intents
   std::vector<Entity> entities;
+  std::vector<Evidence> evidence;  ///< from a trigram model only
 };
 
 }  // namespace reel

@@ -11,8 +11,11 @@
 namespace reel {
 
 struct ReadOptions {
-  std::string format;                            ///< one of `format_names()`; empty to detect it
-  std::string encoding = "UTF-8";                ///< any name that iconv knows
+  std::string format;              ///< one of `format_names()`; empty to detect it
+  std::string encoding = "UTF-8";  ///< any name that iconv knows
+  /// CoNLL-U's column, "upos" or "xpos". Empty takes xpos if every word has one.
+  std::string tags;
+  bool spoken = false;                           ///< whether texts become their `spoken_words`
   std::function<void(const std::string&)> warn;  ///< hears of whatever is passed over
   std::function<void(const std::filesystem::path&)> on_file;  ///< hears of each before it is read
 };

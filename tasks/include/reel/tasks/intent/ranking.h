@@ -21,4 +21,7 @@ struct RankedIntent {
 std::vector<RankedIntent> rank_intents(const Vocabulary& intents,
                                        std::span<const float> probabilities);
 
+/// Puts kFallbackIntent first.
+void fall_back(std::vector<RankedIntent>& ranking);
+
 }  // namespace reel

@@ -13,6 +13,7 @@ namespace reel {
 struct Answer {
   std::string intent;
   std::vector<Span> spans;
+  double confidence = 0;  ///< in the intent
 };
 
 /// Counts for one intent or one slot type. A ratio with nothing below the line is 0.
@@ -34,6 +35,7 @@ struct Scores {
   int examples = 0;
   std::optional<double> intent_accuracy;
   std::optional<double> intent_f1;          ///< macro, over the labels that have gold examples
+  std::optional<double> calibration_error;  ///< of the intents' confidences
   std::optional<double> slot_f1;            ///< micro, over spans with exact offsets and label
   std::optional<double> sentence_accuracy;  ///< all that applies is right; needs slots
   std::optional<double> tag_accuracy;       ///< the BIO tag of each white-space word

@@ -24,4 +24,7 @@ struct Token {
 /// Throws on invalid UTF-8.
 std::vector<Token> tokenize(std::string_view text, Splitting splitting);
 
+/// Whether a token of Splitting::words is a run of letters or of digits.
+bool is_run(std::string_view token);
+
 }  // namespace reel

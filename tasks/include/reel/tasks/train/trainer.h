@@ -46,6 +46,15 @@ struct TrainListener {
   std::function<void(const EpochReport&)> on_epoch;
 };
 
+struct ModelListener : TrainListener {
+  /// Hears, a line at a time, what training decided: what it learns, holds out and keeps.
+  std::function<void(const std::string&)> on_note;
+
+  void note(const std::string& line) const {
+    if (on_note) on_note(line);
+  }
+};
+
 /// Trains the task's parameters, and returns the report of the epoch whose weights they are left
 /// with: the best on dev, or else the last. Throws if training diverges, and the best weights on
 /// dev so far are put back then too.

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <fstream>
+
+#include "cli/commands.h"
+#include "cli/progress_view.h"
+
+namespace reel::cli {
+
+/// Throws if an output is one of the inputs. Empty paths do not count.
+void refuse_to_replace(const Paths& inputs, const Paths& outputs);
+
+/// Reading with these options refuses a file that is also one of the outputs.
+ReadOptions sparing_inputs(ReadOptions options, const Paths& outputs);
+
+/// What the commands that train share: outputs that are checked first, progress, and the log.
+class TrainingRun {
+ public:
+  /// `log` may be empty.
+  TrainingRun(std::filesystem::path output, std::filesystem::path log, const ReadOptions& reading);
+
+  const ReadOptions& reading() const { return reading_; }
+
+  /// Opens the log, and gives what training should tell.
+  ModelListener start();
+
+  void save(const auto& model) {
+    model.save(output_);
+    view_.show("wrote " + output_.string());
+  }
+
+ private:
+  void check_log() const;
+
+  std::filesystem::path output_, log_path_;
+  ReadOptions reading_;
+  std::ofstream log_;
+  ProgressView view_;
+};
+
+}  // namespace reel::cli

@@ -1,0 +1,31 @@
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/training_run.h"
+
+namespace reel::cli {
+
+int run(const TrigramDatasetCommand& command) {
+  const TrigramFolder folder(command.output);
+  Vocabulary words = new_word_list();
+  auto documents =
+      read_corpus(command.corpus, words, sparing_inputs(command.reading, folder.files()));
+  const TrigramDataset data =
+      make_trigram_dataset(std::move(words), std::move(documents), command.options);
+  folder.write(data);
+  say(fmt::format(
+      "wrote {}: {} sentences of each class to train on, and {} for each of dev and test",
+      command.output.string(), data.train.real.size(), data.test.real.size()));
+  return 0;
+}
+
+int run(const TrigramTrainCommand& command) {
+  TrainingRun run(command.output, command.log, command.reading);
+  const TrigramFolder folder(command.folder, run.reading());
+  refuse_to_replace(folder.files(), {command.output, command.log});
+  TrigramSettings settings = command.settings;
+  settings.method = command.method == "direct" ? TrigramMethod::direct : TrigramMethod::lm;
+  run.save(train_trigram_model(choose_device(command.device), folder, settings, run.start()));
+  return 0;
+}
+
+}  // namespace reel::cli

@@ -1,0 +1,161 @@
+#include <reel/tasks/data/corpus.h>
+#include <reel/tasks/text/spoken.h>
+
+#include <algorithm>
+#include <array>
+
+#include "data/folder.h"
+#include "data/lines.h"
+#include "data/tagged_words.h"
+
+namespace reel {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kTitles = std::to_array<std::string_view>(
+    {"mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "vs", "gen", "sen", "rep", "gov", "rev"});
+
+/// What lies between two spaces.
+struct Chunk {
+  WordIds words;
+  bool ends_sentence = false;
+};
+
+bool ends_sentence(std::string_view chunk, std::span<const SpokenWord> words) {
+  constexpr auto kClosers =
+      std::to_array<std::string_view>({"\"", "'", ")", "]", "_", "*", "”", "’", "»", "“", "」"});
+  constexpr auto kStops =
+      std::to_array<std::string_view>({".", "!", "?", "。", "！", "？", "।", "؟"});
+  const auto ends_chunk = [&](std::string_view mark) { return chunk.ends_with(mark); };
+  for (const auto* closer = kClosers.begin();
+       (closer = std::ranges::find_if(kClosers, ends_chunk)) != kClosers.end();) {
+    chunk.remove_suffix(closer->size());
+  }
+  if (chunk.ends_with('.') && !words.empty()) {
+    const SpokenWord& last = words.back();
+    const bool is_initial =
+        last.end - last.start == 1 && last.text >= "a" && last.text <= "z" && last.text != "i";
+    if (is_initial || std::ranges::count(kTitles, last.text) > 0) return false;
+  }
+  return std::ranges::any_of(kStops, ends_chunk);
+}
+
+/// Unspaced scripts put no space after a full stop either.
+std::vector<std::string_view> chunks_of(std::string_view line) {
+  std::vector<std::string_view> chunks;
+  for (std::string_view rest : split_words(line)) {
+    while (!rest.empty()) {
+      std::size_t size = rest.size();
+      for (std::size_t at = 0; at + 3 < size; ++at) {
+        const std::string_view mark = rest.substr(at, 3);
+        if (mark == "。" || mark == "！" || mark == "？") size = at + 3;
+      }
+      chunks.push_back(rest.substr(0, size));
+      rest.remove_prefix(size);
+    }
+  }
+  return chunks;
+}
+
+class CorpusReader {
+ public:
+  CorpusReader(Vocabulary& words, const ReadOptions& options) : words_(words), options_(options) {}
+
+  void read(const fs::path& path) {
+    const std::size_t before = documents.size();
+    if (!fs::is_directory(path)) {
+      read_file(read_text_file(path, options_));
+    } else {
+      for (const fs::path& file : files_under(path, options_.warn)) {
+        try {
+          read_file(read_text_file(file, options_));
+        } catch (const BinaryFile& reason) {
+          if (options_.warn) options_.warn(fmt::format("passed over {}", reason.what()));
+        }
+      }
+    }
+    if (documents.size() == before) throw Error("{}: holds no words", path.string());
+  }
+
+  std::vector<Document> documents;
+
+ private:
+  void read_file(const TextFile& file) {
+    const std::vector<Line> lines = filled_lines(file);
+    const bool prose = is_prose(opening_lines(file));
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      for (const std::string_view text : chunks_of(lines[i].text)) {
+        const Chunk& chunk = look_up(text);
+        sentence_.insert(sentence_.end(), chunk.words.begin(), chunk.words.end());
+        if (prose && chunk.ends_sentence) end_sentence();
+      }
+      const bool ends_document = i + 1 == lines.size() || lines[i + 1].number > lines[i].number + 1;
+      if (!prose || ends_document) end_sentence();
+      if (ends_document && !document_.empty()) documents.push_back(std::exchange(document_, {}));
+    }
+  }
+
+  /// In prose, a third or more of the sentences end inside a line, and one line in ten has such an
+  /// end.
+  bool is_prose(std::span<const Line> lines) {
+    std::size_t inside = 0;
+    std::size_t at_ends = 0;
+    for (const Line& line : lines) {
+      const std::vector<std::string_view> chunks = chunks_of(line.text);
+      for (const std::string_view& chunk : chunks) {
+        if (look_up(chunk).ends_sentence) ++(&chunk == &chunks.back() ? at_ends : inside);
+      }
+    }
+    return 2 * inside > at_ends && 10 * inside > lines.size();
+  }
+
+  /// A corpus has few distinct chunks, so each is taken apart once.
+  const Chunk& look_up(std::string_view text) {
+    const int id = chunk_texts_.add(text);
+    if (id == std::ssize(chunks_)) {
+      const bool is_mark = text == words_[kSentenceStart] || text == words_[kSentenceEnd];
+      const std::vector<SpokenWord> words = spoken_words(is_mark ? "" : text);
+      Chunk& chunk = chunks_.emplace_back(Chunk{.ends_sentence = ends_sentence(text, words)});
+      for (const SpokenWord& word : words) chunk.words.push_back(words_.add(word.text));
+    }
+    return chunks_[id];
+  }
+
+  void end_sentence() {
+    if (!sentence_.empty()) document_.push_back(sentence_);
+    sentence_.clear();
+  }
+
+  Vocabulary& words_;
+  const ReadOptions& options_;
+  Vocabulary chunk_texts_;
+  std::vector<Chunk> chunks_;
+  WordIds sentence_;
+  Document document_;
+};
+
+}  // namespace
+
+std::vector<Document> read_corpus(std::span<const fs::path> paths, Vocabulary& words,
+                                  const ReadOptions& options) {
+  CorpusReader reader(words, options);
+  for (const fs::path& path : paths) reader.read(path);
+  return std::move(reader.documents);
+}
+
+WordIds ids_of(std::span<const SpokenWord> sentence, const Vocabulary& words) {
+  WordIds ids;
+  for (const SpokenWord& word : sentence) {
+    ids.push_back(std::max(words.find(word.text), kUnknownWord));
+  }
+  return ids;
+}
+
+std::string text_of(std::span<const int> sentence, const Vocabulary& words) {
+  std::string text;
+  for (const int word : sentence) text.append(text.empty() ? "" : " ").append(words[word]);
+  return text;
+}
+
+}  // namespace reel

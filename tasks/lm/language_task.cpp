@@ -1,0 +1,34 @@
+#include "lm/language_task.h"
+
+#include <reel/layers/losses.h>
+
+#include <numeric>
+
+#include "train/batches.h"
+
+namespace reel {
+
+std::uint64_t LanguageTask::upload(std::span<const int> examples) {
+  const Layout& layout = rows_.arrange(context_, examples, lengths_);
+  batch_ = model_.upload(rows_, layout, train_);
+  return key_of({layout.rows(), layout.steps(), layout.batch()});
+}
+
+StepResult LanguageTask::step(Tape& tape) {
+  const auto [forward, backward] = model_.losses(tape, batch_);
+  return {sum(forward + backward) / tape.constant(2 * count_labelled(batch_.labels[0]))};
+}
+
+std::optional<Evaluation> LanguageTask::validate() {
+  if (dev_.empty()) return std::nullopt;
+  double total = 0;
+  double words = 0;
+  for (const auto& [forward, backward] : model_.log_probs(context_, dev_)) {
+    total = std::accumulate(forward.begin(), forward.end(), total);
+    total = std::accumulate(backward.begin(), backward.end(), total);
+    words += 2 * static_cast<double>(forward.size());
+  }
+  return Evaluation{.loss = -total / words};
+}
+
+}  // namespace reel

@@ -1,0 +1,55 @@
+#include <reel/tasks/nlu/model.h>
+#include <reel/tasks/predictor.h>
+#include <reel/tasks/trigram/model.h>
+
+#include <algorithm>
+
+#include "model_file.h"
+
+namespace reel {
+
+Prediction TextPredictor::predict(std::string_view text) {
+  return std::move(predict(std::span(&text, 1)).front());
+}
+
+Scores TextPredictor::evaluate(std::span<const Example> examples) {
+  constexpr std::size_t kAtOnce = 1024;
+  std::vector<Answer> answers;
+  for (std::size_t first = 0; first < examples.size(); first += kAtOnce) {
+    std::vector<std::string_view> texts;
+    for (const Example& example :
+         examples.subspan(first, std::min(kAtOnce, examples.size() - first))) {
+      texts.push_back(example.text);
+    }
+    for (Prediction& prediction : predict(texts))
+      answers.push_back(answer_of(std::move(prediction)));
+  }
+  const auto [intents, slot_types] = labels();
+  const bool has_intents = !intents.empty();
+  Scores scores = score(examples, answers, {has_intents, !slot_types.empty()});
+  if (!scores.intent_accuracy && !scores.slot_f1) {
+    throw Error("there is nothing to score: the model predicts {}, and the data has none",
+                has_intents ? "intents" : "slots");
+  }
+  return scores;
+}
+
+std::unique_ptr<TextPredictor> load_predictor(const std::filesystem::path& path,
+                                              const Device& device) {
+  const ModelFile file(path, device);
+  if (file.kind() == ModelKind::trigram_or_real)
+    return std::make_unique<TrigramPredictor>(TrigramModel(file));
+  return std::make_unique<Predictor>(Model(file));
+}
+
+Answer answer_of(Prediction prediction) {
+  Answer answer;
+  if (!prediction.ranking.empty()) {
+    answer.intent = std::move(prediction.ranking.front().name);
+    answer.confidence = prediction.ranking.front().confidence;
+  }
+  for (Entity& entity : prediction.entities) answer.spans.push_back(std::move(entity.span));
+  return answer;
+}
+
+}  // namespace reel

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <reel/tasks/score/calibration.h>
+#include <reel/tasks/trigram/model.h>
+
+#include "trigram/judge.h"
+
+namespace reel {
+
+/// What a TrigramModel is.
+struct TrigramParts {
+  TrigramParts(const Device& device, std::uint64_t seed)
+      : context(device, {.seed = seed, .spare_rows = true}) {}
+
+  Hearing hear(Context& through, std::vector<WordIds> sentences) const {
+    Hearing hearing{std::move(sentences)};
+    if (witnesses) hearing.testimony = witnesses->hear(through, hearing.sentences);
+    return hearing;
+  }
+
+  /// What each word and the end add to the log odds that the sentence is real.
+  std::vector<std::vector<float>> log_odds(Context& through, const Hearing& hearing) const {
+    std::vector<std::vector<float>> all = judge->evidence(through, hearing);
+    for (std::vector<float>& sentence : all) {
+      for (float& evidence : sentence) evidence *= static_cast<float>(calibration.scale);
+      sentence.back() += static_cast<float>(calibration.shift);
+    }
+    return all;
+  }
+
+  Context context;            ///< made the weights, and trains them; each predictor has its own
+  std::uint32_t dataset = 0;  ///< the fingerprint of the trigram that it learned to see through
+  Vocabulary words = new_word_list();
+  std::optional<Witnesses> witnesses;  ///< the direct method has none
+  std::optional<Judge> judge;
+  Calibration calibration;
+};
+
+}  // namespace reel
