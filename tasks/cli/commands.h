@@ -56,7 +56,7 @@ struct TrigramDatasetCommand {
   std::filesystem::path output;
   ReadOptions reading;
   DatasetOptions options;
-  DeviceChoice device;  // taken, as by every command, and not needed
+  DeviceChoice device{.name = "cpu"};
 };
 
 struct TrigramTrainCommand {

@@ -177,6 +177,9 @@ void add_options(CLI::App& app, TrigramDatasetCommand& c) {
   app.add_option("--order", c.options.order,
                  "Of the n-gram model that makes the fakes (default: 3)")
       ->transform(whole_number(1, NgramModel::kMostOrder));
+  app.add_option("--format", c.reading.format,
+                 "prose, or sentences for one a line (default: told from the text)")
+      ->check(CLI::IsMember({"prose", "sentences"}));
   add_seed_option(app, c.options.seed);
   add_encoding_option(app, c.reading);
   add_device_options(app, c.device);
@@ -216,7 +219,9 @@ void add_options(CLI::App& app, TrigramCompareCommand& c) {
                  "A network trained on DIR, in place of training one; may be repeated")
       ->allow_extra_args(false);
   app.add_flag("--no-networks", c.no_training, "Train no network");
-  app.add_option("--plot", c.plot, "Write an SVG of probability against margin, for every row");
+  app.add_option("--plot", c.plot, "Write an SVG of probability against margin, for every row")
+      ->check(
+          [](const std::string& name) { return name.ends_with(".svg") ? "" : "must end in .svg"; });
   app.add_flag("--json", c.json, "Print one JSON object, with scores from 0 to 1");
   add_seed_option(app, c.seed);
   add_encoding_option(app, c.reading);

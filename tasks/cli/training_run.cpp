@@ -38,15 +38,11 @@ void refuse_to_replace(const Paths& inputs, const Paths& outputs) {
   }
 }
 
-ReadOptions sparing_inputs(ReadOptions options, const Paths& outputs) {
-  options.on_file = [=](const fs::path& input) { refuse_to_replace({input}, outputs); };
-  return options;
-}
-
-TrainingRun::TrainingRun(fs::path output, fs::path log, const ReadOptions& reading)
-    : output_(std::move(output)),
-      log_path_(std::move(log)),
-      reading_(sparing_inputs(reading, {output_, log_path_})) {
+TrainingRun::TrainingRun(fs::path output, fs::path log, ReadOptions reading)
+    : output_(std::move(output)), log_path_(std::move(log)), reading_(std::move(reading)) {
+  reading_.on_file = [this](const fs::path& input) {
+    refuse_to_replace({input}, {output_, log_path_});
+  };
   const AtomicFile can_be_written(output_);
   if (!log_path_.empty() && same_file(log_path_, output_))
     throw Error("--log and -o both name {}", log_path_.string());

@@ -10,15 +10,13 @@ namespace reel::cli {
 /// Throws if an output is one of the inputs. Empty paths do not count.
 void refuse_to_replace(const Paths& inputs, const Paths& outputs);
 
-/// Reading with these options refuses a file that is also one of the outputs.
-ReadOptions sparing_inputs(ReadOptions options, const Paths& outputs);
-
 /// What the commands that train share: outputs that are checked first, progress, and the log.
 class TrainingRun {
  public:
   /// `log` may be empty.
-  TrainingRun(std::filesystem::path output, std::filesystem::path log, const ReadOptions& reading);
+  TrainingRun(std::filesystem::path output, std::filesystem::path log, ReadOptions reading);
 
+  /// These refuse a file that is also an output.
   const ReadOptions& reading() const { return reading_; }
 
   /// Opens the log, and gives what training should tell.

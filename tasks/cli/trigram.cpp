@@ -5,10 +5,19 @@
 namespace reel::cli {
 
 int run(const TrigramDatasetCommand& command) {
+  choose_device(command.device);  // none is needed, but one that is named must be there
   const TrigramFolder folder(command.output);
+  folder.expect_replaceable();
+  ReadOptions reading = command.reading;
+  reading.on_file = [&](const std::filesystem::path& file) {
+    refuse_to_replace({file}, folder.files());
+    if (file.filename() == "lm.arpa" && TrigramFolder(file.parent_path()).exists()) {
+      throw Error("{}: is a data set, whose fakes are no real text; move it out of the corpus",
+                  file.parent_path().string());
+    }
+  };
   Vocabulary words = new_word_list();
-  auto documents =
-      read_corpus(command.corpus, words, sparing_inputs(command.reading, folder.files()));
+  auto documents = read_corpus(command.corpus, words, reading);
   const TrigramDataset data =
       make_trigram_dataset(std::move(words), std::move(documents), command.options);
   folder.write(data);

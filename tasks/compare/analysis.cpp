@@ -34,10 +34,7 @@ std::vector<int> stop_words_of(std::span<const WordIds> text, int words) {
 class Tagger {
  public:
   Tagger(const Model& model, const Vocabulary& words, std::span<const int> stop_words)
-      : predictor_(model), words_(words), stop_words_(stop_words) {
-    if (model.slot_types().empty())
-      throw Error("the tagger has no tags: train it on parts of speech");
-  }
+      : predictor_(model), words_(words), stop_words_(stop_words) {}
 
   void tag(std::span<AnalysedSentence> sentences) {
     constexpr std::size_t kAtOnce = 1024;
@@ -53,6 +50,8 @@ class Tagger {
                            answer_of(std::move(predictions[i])).spans),
              some[i]);
       }
+      if (untagged_ > tagged_)
+        throw Error("the tagger leaves most words untagged: train it on parts of speech");
     }
   }
 
@@ -61,6 +60,7 @@ class Tagger {
     for (std::size_t at = 0; at < tags.size(); ++at) {
       const int tag = sentence.tags.emplace_back(names_.add(tags[at]));
       const int stop_word = stop_words_[sentence.words[at]];
+      ++(tags[at] == "O" ? untagged_ : tagged_);
       sentence.skeleton.push_back(stop_word != kNone ? stop_word : kStopWords + tag);
     }
   }
@@ -69,6 +69,7 @@ class Tagger {
   const Vocabulary& words_;
   std::span<const int> stop_words_;
   Vocabulary names_;
+  Index tagged_ = 0, untagged_ = 0;
 };
 
 /// Sets `member` of every sentence to `measure(sentence)`, standardised by the training sentences.

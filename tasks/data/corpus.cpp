@@ -1,5 +1,5 @@
 #include <reel/tasks/data/corpus.h>
-#include <reel/tasks/text/spoken.h>
+#include <reel/tasks/text/unicode.h>
 
 #include <algorithm>
 #include <array>
@@ -13,16 +13,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto kTitles = std::to_array<std::string_view>(
-    {"mr", "mrs", "ms", "dr", "prof", "st", "jr", "sr", "vs", "gen", "sen", "rep", "gov", "rev"});
+constexpr auto kAbbreviations = std::to_array<std::string_view>(
+    {"mr",  "mrs", "ms",  "dr",  "prof", "st",  "jr",   "sr",  "vs",  "gen", "sen",
+     "rep", "gov", "rev", "jan", "feb",  "aug", "sept", "oct", "nov", "dec"});
 
 /// What lies between two spaces.
 struct Chunk {
   WordIds words;
   bool ends_sentence = false;
+  Casing casing = Casing::none;
 };
 
-bool ends_sentence(std::string_view chunk, std::span<const SpokenWord> words) {
+bool ends_document(std::span<const Line> lines, std::size_t i) {
+  return i + 1 == lines.size() || lines[i + 1].number > lines[i].number + 1;
+}
+
+bool ends_sentence(std::string_view chunk) {
   constexpr auto kClosers =
       std::to_array<std::string_view>({"\"", "'", ")", "]", "_", "*", "”", "’", "»", "“", "」"});
   constexpr auto kStops =
@@ -32,11 +38,12 @@ bool ends_sentence(std::string_view chunk, std::span<const SpokenWord> words) {
        (closer = std::ranges::find_if(kClosers, ends_chunk)) != kClosers.end();) {
     chunk.remove_suffix(closer->size());
   }
-  if (chunk.ends_with('.') && !words.empty()) {
+  if (const std::vector<SpokenWord> words = spoken_words(chunk.ends_with('.') ? chunk : "");
+      !words.empty()) {
     const SpokenWord& last = words.back();
     const bool is_initial =
         last.end - last.start == 1 && last.text >= "a" && last.text <= "z" && last.text != "i";
-    if (is_initial || std::ranges::count(kTitles, last.text) > 0) return false;
+    if (is_initial || std::ranges::count(kAbbreviations, last.text) > 0) return false;
   }
   return std::ranges::any_of(kStops, ends_chunk);
 }
@@ -83,41 +90,50 @@ class CorpusReader {
  private:
   void read_file(const TextFile& file) {
     const std::vector<Line> lines = filled_lines(file);
-    const bool prose = is_prose(opening_lines(file));
+    const bool prose = options_.format.empty() ? is_prose(lines) : options_.format == "prose";
+    bool may_end = false;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       for (const std::string_view text : chunks_of(lines[i].text)) {
         const Chunk& chunk = look_up(text);
+        // Where sentences start with capitals, a small letter after "etc." starts none.
+        const bool goes_on = opening_ != Casing::lower && chunk.casing == Casing::lower;
+        if (may_end && !goes_on) end_sentence();
+        if (sentence_.empty()) opening_ = chunk.casing;
         sentence_.insert(sentence_.end(), chunk.words.begin(), chunk.words.end());
-        if (prose && chunk.ends_sentence) end_sentence();
+        may_end = prose && chunk.ends_sentence;
       }
-      const bool ends_document = i + 1 == lines.size() || lines[i + 1].number > lines[i].number + 1;
-      if (!prose || ends_document) end_sentence();
-      if (ends_document && !document_.empty()) documents.push_back(std::exchange(document_, {}));
+      if (!prose || ends_document(lines, i)) end_sentence();
+      if (ends_document(lines, i) && !document_.empty())
+        documents.push_back(std::exchange(document_, {}));
     }
   }
 
-  /// In prose, a third or more of the sentences end inside a line, and one line in ten has such an
-  /// end.
-  bool is_prose(std::span<const Line> lines) {
+  /// Sentences of prose end inside its lines or, if each is a paragraph, only in the last of them.
+  static bool is_prose(std::span<const Line> lines) {
+    constexpr std::size_t kSample = 5000;
     std::size_t inside = 0;
-    std::size_t at_ends = 0;
-    for (const Line& line : lines) {
-      const std::vector<std::string_view> chunks = chunks_of(line.text);
+    std::array<std::size_t, 2> seen{};     // lines, by whether they end a document
+    std::array<std::size_t, 2> stopped{};  // those that end with a sentence
+    for (std::size_t i = 0; i < lines.size(); i += lines.size() / kSample + 1) {
+      const std::vector<std::string_view> chunks = chunks_of(lines[i].text);
+      const std::size_t kind = ends_document(lines, i) ? 1 : 0;
+      ++seen[kind];
       for (const std::string_view& chunk : chunks) {
-        if (look_up(chunk).ends_sentence) ++(&chunk == &chunks.back() ? at_ends : inside);
+        if (ends_sentence(chunk)) ++(&chunk == &chunks.back() ? stopped[kind] : inside);
       }
     }
-    return 2 * inside > at_ends && 10 * inside > lines.size();
+    return (2 * inside > stopped[0] + stopped[1] && 10 * inside > seen[0] + seen[1]) ||
+           (2 * stopped[1] > seen[1] && 4 * stopped[0] < seen[0]);
   }
 
   /// A corpus has few distinct chunks, so each is taken apart once.
   const Chunk& look_up(std::string_view text) {
     const int id = chunk_texts_.add(text);
     if (id == std::ssize(chunks_)) {
-      const bool is_mark = text == words_[kSentenceStart] || text == words_[kSentenceEnd];
-      const std::vector<SpokenWord> words = spoken_words(is_mark ? "" : text);
-      Chunk& chunk = chunks_.emplace_back(Chunk{.ends_sentence = ends_sentence(text, words)});
-      for (const SpokenWord& word : words) chunk.words.push_back(words_.add(word.text));
+      Chunk& chunk =
+          chunks_.emplace_back(Chunk{.ends_sentence = ends_sentence(text), .casing = casing(text)});
+      for (const SpokenWord& word : spoken_words(text))
+        chunk.words.push_back(words_.add(word.text));
     }
     return chunks_[id];
   }
@@ -132,6 +148,7 @@ class CorpusReader {
   Vocabulary chunk_texts_;
   std::vector<Chunk> chunks_;
   WordIds sentence_;
+  Casing opening_ = Casing::none;  // of its first chunk
   Document document_;
 };
 

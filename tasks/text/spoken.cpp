@@ -11,6 +11,11 @@ std::vector<SpokenWord> spoken_words(std::string_view text) {
   };
   std::vector<SpokenWord> words;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
+    for (const auto& [mark, count] : {std::pair{"<s>", 3}, {"</s>", 4}}) {
+      if (std::string_view(tokens[i].text.begin(), text.end()).starts_with(mark) &&
+          i + count <= tokens.size())
+        i += count - 1;
+    }
     const char kind = shape(tokens[i].text).front();
     if (kind != 'a' && kind != '0') continue;
     const Token& first = tokens[i];

@@ -121,10 +121,11 @@ TrigramDataset make_trigram_dataset(Vocabulary words, std::vector<Document> docu
                 held_out < wanted / kTrainToDev ? held_out * kTrainToDev : wanted});
   if (size < kTrainToDev || (options.size && size < wanted)) {
     throw Error(
-        "the corpus can give {} training sentences of each class, not {}: they must have {} to {} "
-        "words, stand in one document, and use only words that the trigram's half of the text has",
-        size < kTrainToDev ? 0 : size, options.size.value_or(kTrainToDev), kShortestSentence,
-        kLongestSentence);
+        "the corpus can give {} training sentences of each class{}: train, dev and test each need "
+        "documents of their own, and from them sentences of {} to {} words that stand in no other "
+        "document and have only words that the trigram knows",
+        size < kTrainToDev ? 0 : size, options.size ? fmt::format(", not {}", wanted) : "",
+        kShortestSentence, kLongestSentence);
   }
   for (RealAndFake* split : {&data.train, &data.dev, &data.test}) {
     split->real.resize(split == &data.train ? size : size / kTrainToDev);

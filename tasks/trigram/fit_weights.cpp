@@ -26,7 +26,8 @@ double rescale(std::vector<std::vector<double>>& terms, Index term, Index count)
   const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
   std::ranges::nth_element(sizes, median);
   for (std::vector<double>& list : terms) {
-    for (Index i = term; i < std::ssize(list); i += count) list[i] /= *median;
+    for (Index i = term; i < std::ssize(list); i += count)
+      list[i] = std::clamp(list[i] / *median, -1e6, 1e6);
   }
   return *median;
 }

@@ -13,6 +13,16 @@ namespace fs = std::filesystem;
 
 constexpr const char *kArpa = "lm.arpa", *kCorpus = "corpus.txt", *kRealText = "real.txt";
 
+bool is_there(const fs::path& file) {
+  std::error_code missing;
+  return fs::exists(file, missing);
+}
+
+ReadOptions as(const char* format, ReadOptions options) {
+  options.format = format;
+  return options;
+}
+
 void write_documents(AtomicFile& file, std::span<const Document> documents,
                      const Vocabulary& words) {
   for (const Document& document : documents) {
@@ -43,7 +53,19 @@ std::vector<fs::path> TrigramFolder::files() const {
           path_ / "train.tsv", path_ / "dev.tsv", path_ / "test.tsv"};
 }
 
+bool TrigramFolder::exists() const { return std::ranges::all_of(files(), is_there); }
+
+void TrigramFolder::expect_replaceable() const {
+  if (exists()) return;
+  for (const fs::path& file : files()) {
+    if (is_there(file))
+      throw Error("cannot write {}: it is no part of a whole data set, and would be lost",
+                  file.string());
+  }
+}
+
 void TrigramFolder::write(const TrigramDataset& data) const {
+  expect_replaceable();
   std::error_code error;
   fs::create_directories(path_, error);
   if (error) throw Error("cannot make the folder {}: {}", path_.string(), error.message());
@@ -64,11 +86,11 @@ NgramModel TrigramFolder::trigram(Vocabulary& words) const {
 }
 
 std::vector<Document> TrigramFolder::corpus(Vocabulary& words) const {
-  return read_corpus(std::array{existing(kCorpus)}, words, options_);
+  return read_corpus(std::array{existing(kCorpus)}, words, as("sentences", options_));
 }
 
 std::vector<Document> TrigramFolder::real_text(Vocabulary& words) const {
-  return read_corpus(std::array{existing(kRealText)}, words, options_);
+  return read_corpus(std::array{existing(kRealText)}, words, as("sentences", options_));
 }
 
 RealAndFake TrigramFolder::split(std::string_view name, const Vocabulary& words) const {
@@ -94,8 +116,7 @@ RealAndFake TrigramFolder::split(std::string_view name, const Vocabulary& words)
 
 fs::path TrigramFolder::existing(std::string_view name) const {
   for (const fs::path& file : {path_ / name, path_ / fmt::format("{}.gz", name)}) {
-    std::error_code missing;
-    if (fs::exists(file, missing)) return file;
+    if (is_there(file)) return file;
   }
   throw Error("{}: no such file; reel trigram dataset makes a folder that has it",
               (path_ / name).string());

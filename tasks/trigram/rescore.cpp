@@ -13,13 +13,13 @@ enum Term { recogniser, forward, backward, unigram, real_odds, words, unknown_wo
 
 /// In the order of Term. They were tuned on LibriSpeech's dev-clean, with a model of novels.
 const std::array kUsualWeights = std::to_array<Figure>({{"recogniser", 1},
-                                                        {"forward", 0.15},
-                                                        {"backward", 0.15},
-                                                        {"unigram", 0},
-                                                        {"real_odds", 0},
-                                                        {"words", 0},
-                                                        {"unknown_words", -3},
-                                                        {"spelling", 0.1}});
+                                                        {"forward", 0.19},
+                                                        {"backward", 0.37},
+                                                        {"unigram", -0.63},
+                                                        {"real_odds", 0.33},
+                                                        {"words", -3.4},
+                                                        {"unknown_words", -0.54},
+                                                        {"spelling", 0.088}});
 constexpr Index kTerms = kUsualWeights.size();
 
 constexpr int kSpellingOrder = 5;
@@ -42,7 +42,12 @@ Rescorer::Rescorer(TrigramModel model)
     : model_(std::move(model)),
       context_(model_.parts().context.device()),
       spelling_(spelling_of(model_.parts().words)),
-      weights_(kUsualWeights.begin(), kUsualWeights.end()) {}
+      weights_(kUsualWeights.begin(), kUsualWeights.end()) {
+  if (model_.parts().witnesses) return;
+  // These balance the witnesses' terms, which a direct model lacks.
+  for (const Term term : {forward, backward, unigram, words, unknown_words, spelling})
+    weights_[term].value = 0;
+}
 
 std::vector<double> Rescorer::terms_of(const NbestList& list) {
   const TrigramParts& parts = model_.parts();

@@ -173,11 +173,18 @@ TEST_F(Cli, RunsTheTrigramTask) {
   EXPECT_EQ(shell("reel trigram rescore model --tune nbest ref nbest").out, "a the cow\nb\n");
 
   expect_failure("reel trigram dataset corpus.txt -o new --size 9999", 1, "the corpus can give");
-  expect_failure("reel trigram dataset corpus.txt -o .", 1, "cannot write corpus.txt");
+  expect_failure("reel trigram dataset ref -o .", 1, "cannot write ./corpus.txt");
   expect_failure("reel trigram train set -o set/real.txt", 1, "cannot write set/real.txt");
-  expect_failure("reel trigram compare set --plot set/lm.arpa", 1, "cannot write set/lm.arpa");
+  expect_failure("reel trigram compare set --plot model", 2, "must end in .svg");
+  expect_failure("reel trigram dataset set/real.txt -o set", 1, "cannot write set/real.txt");
+  expect_failure("reel trigram dataset set -o new", 1, "set: is a data set");
+  expect_failure("reel trigram dataset corpus.txt -o new --device cuda:99", 1,
+                 "cannot use cuda:99");
+  ASSERT_EQ(shell("reel train train -o slots --epochs 1 --hidden 8").status, 0);
+  EXPECT_THAT(shell("reel trigram compare set --tagger slots").err,
+              HasSubstr("train it on parts of speech"));
   expect_failure("reel trigram train train -o model", 1, "train/lm.arpa: no such file");
-  expect_failure("reel trigram rescore model ref", 1, "ref:1: expected an id");
+  expect_failure("reel trigram rescore model ref", 1, "ref:1: expected a whole number");
   expect_failure("reel trigram fly", 2, "trigram fly");
   EXPECT_FALSE(std::filesystem::exists(dir / "new"));
 }

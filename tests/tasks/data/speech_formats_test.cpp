@@ -31,6 +31,7 @@ TEST_F(Corpus, WordsAreAsARecogniserWritesThem) {
   EXPECT_EQ(outline_of("“We’ve 5kg,” <s> said well-known ZÜRICH's 'dogs' 👍 大阪"),
             "we've 5kg said well known zürich's dogs 大 阪|#");
   const std::vector<SpokenWord> words = spoken_words("🚕 I'm, ok");
+  EXPECT_EQ(spoken_words("<s>a</s> <s").size(), 2);
   EXPECT_EQ(std::tie(words[0].start, words[0].end, words[1].start), std::tuple(2, 5, 7));
 }
 
@@ -42,6 +43,14 @@ TEST_F(Corpus, LinesAndParagraphsGiveTheSameSentences) {
         "Mr. Lee is\nhere. Is he? So am\nI.\n\n* * *\n\nHe\nleft\n"}) {
     EXPECT_EQ(outline_of(bytes), "mr lee is here|is he|so am i|#he left|#") << bytes;
   }
+  EXPECT_EQ(outline_of("\"So?\" she asked. Acme Inc. paid on Jan. 5. Good."),
+            "so she asked|acme inc paid on jan 5|good|#");
+  EXPECT_EQ(outline_of("so it is . yes"), "so it is|yes|#");
+  EXPECT_EQ(outline_of("One wrapped\nsentence.\n\nAnd\nanother.\n"),
+            "one wrapped sentence|#and another|#");
+  options.format = "sentences";
+  EXPECT_EQ(outline_of("One. Two\nthree."), "one two|three|#");
+  options.format = "";
   EXPECT_EQ(outline_of("The U.S. team won. J. Lee paid 3.5 pounds."),
             "the u s team won|j lee paid 3 5 pounds|#");
   EXPECT_EQ(outline_of("你好。再见！好"), "你 好|再 见|好|#");
@@ -128,6 +137,8 @@ class Nbest : public ReaderFixture {
 TEST_F(Nbest, IsGroupedByIdAndSortedByRank) {
   for (const char* bytes :
        {"id\trank\tscore\ttext\nb\t2\t-3\t\na\t1\t+1e1\tyes\nb\t1\t-2.5\t\"so  it is\"\n",
+        "Text\tID\tam\tscore\trank\n\tb\t0\t-3\t2\n<s> yes </s>\ta\t0\t10\t1\nso it "
+        "is\tb\t0\t-2.5\t1",
         "b 2 -3\r\n\r\na 1 10 yes\r\nb 1 -2.5 so it is"}) {
     std::string outline;
     for (const auto& [id, hypotheses] : lists(bytes)) {
@@ -141,10 +152,12 @@ TEST_F(Nbest, IsGroupedByIdAndSortedByRank) {
 TEST_F(Nbest, AMistakeGetsItsLine) {
   for (const char* bad :
        {"a\t2\t-2,5\tno", "a\t2\tnan\tno", "a\tsecond\t1\tno", "a\t2", "\t2\t1\tno"}) {
-    EXPECT_REFUSED(lists(fmt::format("a\t1\t0\tyes\n{}\n", bad)),
-                   "n.tsv:2: expected an id, a rank");
+    EXPECT_REFUSED(lists(fmt::format("a\t1\t0\tyes\n{}\n", bad)), "n.tsv:2: expected a");
   }
   EXPECT_REFUSED(lists("a 1 0 yes\na 1 0 no\n"), "n.tsv:2: repeats the id and rank of line 1");
+  EXPECT_REFUSED(lists("a\t1\t0\tyes\t-7\n"), "n.tsv:1: has 5 columns, not 4");
+  read_nbest(dir.write("costs", "a 1 5 yes\na 2 6 no\n"), options);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("as costs do")));
   EXPECT_REFUSED(lists("id rank score text\n"), "holds no hypotheses");
 }
 

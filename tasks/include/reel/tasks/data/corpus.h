@@ -16,8 +16,9 @@ using Document = std::vector<WordIds>;
 inline constexpr int kUnknownWord = 0, kSentenceStart = 1, kSentenceEnd = 2;
 inline Vocabulary new_word_list() { return Vocabulary({"<unk>", "<s>", "</s>"}); }
 
-/// Reads files and folders of sentences, a line each, or of paragraphs. A blank line or a new file
-/// starts a document. The words are `spoken_words`, and new ones are added to `words`.
+/// Reads files and folders of "sentences", a line each, or of "prose"; `options.format` may say
+/// which. A blank line or a new file starts a document. The words are `spoken_words`, and new ones
+/// are added to `words`.
 std::vector<Document> read_corpus(std::span<const std::filesystem::path> paths, Vocabulary& words,
                                   const ReadOptions& options = {});
 

@@ -14,7 +14,7 @@ struct SpokenWord {
 
 /// Words as a recogniser writes them: in lower case, with no punctuation or symbols but an
 /// apostrophe inside a word. "We've 5kg, well-known!" gives we've, 5kg, well and known.
-/// Throws on invalid UTF-8.
+/// The marks <s> and </s> are no words. Throws on invalid UTF-8.
 std::vector<SpokenWord> spoken_words(std::string_view text);
 
 }  // namespace reel

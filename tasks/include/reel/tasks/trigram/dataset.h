@@ -44,6 +44,10 @@ class TrigramFolder {
 
   /// All that `write` writes.
   std::vector<std::filesystem::path> files() const;
+  /// Whether they are all there.
+  bool exists() const;
+  /// Throws if only some are: those are not ours.
+  void expect_replaceable() const;
   /// Makes the folder if need be. No old file is replaced until all the new ones are whole.
   void write(const TrigramDataset& data) const;
 
