@@ -17,6 +17,7 @@ constexpr int kStopWords = 100;  // the commonest, in any language
 
 std::vector<AnalysedSentence> labelled(RealAndFake split) {
   std::vector<AnalysedSentence> sentences;
+  sentences.reserve(split.real.size() + split.fake.size());
   for (WordIds& words : split.real) sentences.push_back({std::move(words), true});
   for (WordIds& words : split.fake) sentences.push_back({std::move(words), false});
   return sentences;
@@ -128,6 +129,7 @@ AnalysedData analyse(const TrigramFolder& folder, const CompareOptions& options,
     set_standardised(data, &AnalysedSentence::fourgrams, FourgramStatistics(text, data.train));
   }
   std::vector<bool> is_stop_word;
+  is_stop_word.reserve(stop_words.size());
   for (const int place : stop_words) is_stop_word.push_back(place != kNone);
   set_standardised(data, &AnalysedSentence::content,
                    ContentStatistics(text, std::move(is_stop_word)));

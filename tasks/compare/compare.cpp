@@ -71,6 +71,7 @@ void try_linear(Context& context, const FeatureSet& features, const AnalysedData
 MethodResult try_network(const TrigramModel& model, const AnalysedData& data) {
   const TrigramParts& parts = model.parts();
   std::vector<WordIds> sentences;
+  sentences.reserve(data.test.size());
   for (const AnalysedSentence& sentence : data.test) {
     sentences.push_back(ids_of(spoken_words(text_of(sentence.words, data.words)), parts.words));
   }

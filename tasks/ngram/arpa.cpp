@@ -173,6 +173,18 @@ class ArpaReader {
   std::vector<NgramLevel> levels_;
 };
 
+/// `path` is the n-gram's place in each level up to its own.
+void append_line(std::string& text, std::span<const NgramLevel> levels, std::span<const int> path,
+                 const Vocabulary& words) {
+  const NgramLevel& own = levels[path.size() - 1];
+  fmt::format_to(std::back_inserter(text), "{}", own.log_probs[path.back()]);
+  for (std::size_t k = 0; k < path.size(); ++k)
+    text.append(k == 0 ? "\t" : " ").append(words[levels[k].words[path[k]]]);
+  if (path.size() < levels.size())
+    fmt::format_to(std::back_inserter(text), "\t{}", own.backoffs[path.back()]);
+  text += '\n';
+}
+
 }  // namespace
 
 NgramModel read_arpa(const std::filesystem::path& path, Vocabulary& words,
@@ -191,17 +203,13 @@ void write_arpa(AtomicFile& file, const NgramModel& model, const Vocabulary& wor
 
   for (int k = 0; k < model.order(); ++k) {
     fmt::format_to(out, "\n\\{}-grams:\n", k + 1);
-    NgramModel::History path{};  // the n-gram's place in each level up to its own
+    NgramModel::History path{};
     for (; path[k] < std::ssize(levels[k].words); ++path[k]) {
       if (k == 0 && !is_listed(path[0])) continue;
       for (int j = k - 1; j >= 0; --j) {
         while (levels[j].children[path[j] + 1] <= path[j + 1]) ++path[j];
       }
-      fmt::format_to(out, "{}", levels[k].log_probs[path[k]]);
-      for (int j = 0; j <= k; ++j)
-        text.append(j == 0 ? "\t" : " ").append(words[levels[j].words[path[j]]]);
-      if (k + 1 < model.order()) fmt::format_to(out, "\t{}", levels[k].backoffs[path[k]]);
-      text += '\n';
+      append_line(text, levels, std::span(path).first(k + 1), words);
       if (text.size() > 1 << 20) file.write(std::exchange(text, {}));
     }
   }

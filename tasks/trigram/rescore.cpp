@@ -53,6 +53,7 @@ std::vector<double> Rescorer::terms_of(const NbestList& list) {
   const TrigramParts& parts = model_.parts();
   std::vector<std::vector<SpokenWord>> spoken;
   std::vector<WordIds> sentences;
+  sentences.reserve(list.hypotheses.size());
   for (const Hypothesis& hypothesis : list.hypotheses) {
     sentences.push_back(ids_of(spoken.emplace_back(spoken_words(hypothesis.text)), parts.words));
   }
