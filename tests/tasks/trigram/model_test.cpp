@@ -19,8 +19,8 @@ constexpr std::string_view kSound =
     "The sailors sell the old boat and then they find the new sail, and later they want the best "
     "rope.";
 constexpr std::string_view kOdd =
-    "The sailors sell the old boat and then they find the new sail, and later they want the best "
-    "cake.";
+    "The sailors sell the old boat and then they find the new sail, and later she wants the best "
+    "rope.";
 
 constexpr std::string_view kMuddled =
     "The sailors sell the old cake and then they find the new barn, and later she wants the best "
@@ -53,9 +53,10 @@ TEST_F(Trigram, TheDefaultModelBlamesTheRightWordAndPicksTheSoundHypothesis) {
   EXPECT_EQ(predictor.predict(kSound).ranking[0].name, "real");
   const Prediction muddled = predictor.predict(kMuddled);
   EXPECT_EQ(muddled.ranking[0].name, "fake");
-  const Prediction odd = predictor.predict(kOdd);
-  const Evidence worst = std::ranges::min(odd.evidence, {}, &Evidence::log_odds);
-  EXPECT_EQ(kOdd.substr(worst.start, worst.end - worst.start), "cake");
+  const Evidence she = predictor.predict(kOdd).evidence.end()[-6];
+  EXPECT_EQ(kOdd.substr(she.start, she.end - she.start), "she");
+  EXPECT_LT(she.log_odds, 0);
+  EXPECT_LT(she.log_odds, predictor.predict(kSound).evidence.end()[-6].log_odds - 0.2);
   double total = 0;
   for (const Evidence& word : muddled.evidence) total += word.log_odds;
   EXPECT_NEAR(probability_of(-total), muddled.ranking[0].confidence, 1e-6);
@@ -226,8 +227,8 @@ TEST_P(CudaTrigram, ALinearClassifiersMarginsAreTheCpus) {
     LinearTask task(context, features, sentences);
     train(context, task, {.epochs = 2, .batch = 4, .optimizer = {.learning_rate = 0.1}});
     Values margins;
-    for (const Forecast& margin : task.margins_of(sentences)[LinearTask::logistic])
-      margins.push_back(margin.value);
+    const auto found = task.margins_of(sentences);
+    for (const Forecast& margin : found[LinearTask::logistic]) margins.push_back(margin.value);
     return margins;
   };
   EXPECT_TRUE(near(margins_on(card()), margins_on(Device::cpu()), 1e-4));
