@@ -34,9 +34,13 @@ if(REEL_CUDA AND CMAKE_CUDA_COMPILER)
   endif()
 endif()
 if(REEL_CUDA AND CMAKE_CUDA_COMPILER)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Code for 8.6 also runs on 8.7 and 8.9. The last also keeps its PTX, for newer cards.
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 86-real 90 CACHE STRING "CUDA architectures")
+  # Code for 8.6 also runs on 8.7 and 8.9. The last also keeps its PTX, for newer cards.
+  set(architectures 75-real 80-real 86-real 90)
+  if(NOT "$ENV{CUDAARCHS}" STREQUAL "")  # CMake itself reads it only when it first finds nvcc
+    set(architectures $ENV{CUDAARCHS})
+  endif()
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
   set(CMAKE_CUDA_STANDARD 20)
