@@ -89,10 +89,6 @@ CLI::Validator rate() {
                 [](double x) { return x >= 0 && x < 1; });
 }
 
-CLI::Validator positive() {
-  return number("a number above 0, such as 0.01", [](double x) { return x > 0; });
-}
-
 void add_reading_options(CLI::App& app, ReadOptions& reading) {
   app.add_option("--format", reading.format, "The data's format (default: told from its content)")
       ->check(CLI::IsMember(format_names()));
@@ -100,6 +96,22 @@ void add_reading_options(CLI::App& app, ReadOptions& reading) {
       ->check(CLI::IsMember({"upos", "xpos"}));
   app.add_flag("--spoken", reading.spoken, "Put the texts in lower case, without punctuation");
   add_encoding_option(app, reading);
+}
+
+/// What every command that trains a network takes. The last two are its defaults, for the help.
+void add_training_options(CLI::App& app, auto& settings, std::filesystem::path& log,
+                          const std::string& hidden, const std::string& batch) {
+  app.add_option("--hidden", settings.hidden,
+                 "Hidden units, in each direction (default: " + hidden + ")")
+      ->transform(whole_number(1, 4096));
+  app.add_option("--epochs", settings.epochs, "Run exactly this many (default: as the data needs)")
+      ->transform(whole_number(1, 1'000'000));
+  app.add_option("--batch", settings.batch, "Examples in each step (default: " + batch + ")")
+      ->transform(whole_number(1, 65'536));
+  app.add_option("--lr", settings.learning_rate, "The learning rate")
+      ->check(number("a number above 0, such as 0.01", [](double x) { return x > 0; }));
+  app.add_option("--dropout", settings.dropout, "On word vectors and hidden layers")->check(rate());
+  app.add_option("--log", log, "Write a JSON line for each epoch to this file");
 }
 
 void add_options(CLI::App& app, TrainCommand& c) {
@@ -112,24 +124,16 @@ void add_options(CLI::App& app, TrainCommand& c) {
       ->capture_default_str();
   app.add_option("--cell", c.cell, "What reads the words (default: lstm)")
       ->check(CLI::IsMember(encoder_names()));
-  app.add_option("--hidden", c.hidden, "Hidden units, in each direction (default: 128)")
-      ->transform(whole_number(1, 4096));
   app.add_option("--layers", c.layers, "Hidden layers (default: 1)")
       ->transform(whole_number(1, 16));
-  app.add_option("--epochs", c.epochs, "Run exactly this many (default: stop by itself)")
-      ->transform(whole_number(1, 1'000'000));
-  app.add_option("--batch", c.batch, "Examples in each step (default: 32)")
-      ->transform(whole_number(1, 65'536));
   app.add_option("--optimizer", c.optimizer, "How weights are updated (default: adamw)")
       ->check(CLI::IsMember(optimizer_names()));
-  app.add_option("--lr", c.learning_rate, "The learning rate")->check(positive());
-  app.add_option("--dropout", c.dropout, "On word vectors and hidden layers")->check(rate());
   app.add_option("--recurrent-dropout", c.recurrent_dropout, "On the state between steps")
       ->check(rate());
   app.add_option("--bptt", c.bptt, "Stop gradients every this many words (default: never)")
       ->transform(whole_number(0, 1'000'000));
+  add_training_options(app, c, c.log, "128", "32");
   add_seed_option(app, c.seed);
-  app.add_option("--log", c.log, "Write a JSON line for each epoch to this file");
   add_precision_option(app, c.device);
   add_reading_options(app, c.reading);
   add_device_options(app, c.device);
@@ -192,20 +196,10 @@ void add_options(CLI::App& app, TrigramTrainCommand& c) {
   app.add_option("--method", c.method, "lm: language models against the trigram; direct: a BiLSTM")
       ->check(CLI::IsMember({"lm", "direct"}))
       ->capture_default_str();
-  app.add_option("--hidden", c.settings.hidden, "The LSTM's units (default: 256; 128 for direct)")
-      ->transform(whole_number(1, 4096));
-  app.add_option("--epochs", c.settings.epochs, "The LSTM's epochs (default: by the data's size)")
-      ->transform(whole_number(1, 1'000'000));
-  app.add_option("--batch", c.settings.batch,
-                 "Sentences in each step (default: by the data's size)")
-      ->transform(whole_number(1, 65'536));
-  app.add_option("--lr", c.settings.learning_rate, "The learning rate")->check(positive());
-  app.add_option("--dropout", c.settings.dropout, "On word vectors and the LSTM's output")
-      ->check(rate());
   app.add_option("--order", c.settings.order, "Of the n-gram model of real text (default: 5)")
       ->transform(whole_number(1, NgramModel::kMostOrder));
+  add_training_options(app, c.settings, c.log, "256; 128 for direct", "by the data's size");
   add_seed_option(app, c.settings.seed);
-  app.add_option("--log", c.log, "Write a JSON line for each epoch to this file");
   add_precision_option(app, c.device);
   add_encoding_option(app, c.reading);
   add_device_options(app, c.device);
