@@ -38,16 +38,14 @@ Var concat(std::span<const Var> parts, int axis) {
   if (parts.empty()) throw Error("concat needs at least one Var");
   if (parts.size() == 1) return parts.front();
   Tape& tape = parts.front().tape();
-  const std::span<Var> kept = tape.array<Var>(std::ssize(parts));
-  std::ranges::copy(parts, kept.begin());
-
   Index total = 0;
   for (const Var part : parts) total += part.size(axis);
   const Tensor y = Tensor::empty(tape.context(), parts.front().shape().with(axis, total));
+  const Var out = tape.result("concat", y, parts);
   // Calls `visit` with each part and its place in `whole`.
   const auto for_each_place = [=](const Tensor& whole, auto visit) {
     Index begin = 0;
-    for (const Var part : kept) {
+    for (const Var part : out.inputs()) {
       visit(part, whole.slice(axis, begin, begin + part.size(axis)));
       begin += part.size(axis);
     }
@@ -56,8 +54,6 @@ Var concat(std::span<const Var> parts, int axis) {
     expect_shape(part.value(), place.shape(), "concat: a part");
     place.assign(part.value());
   });
-
-  const Var out = tape.result("concat", y, kept);
   if (!out.needs_grad()) return out;
   tape.on_backward([=] {
     if (!out.has_grad()) return;

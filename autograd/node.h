@@ -8,6 +8,7 @@ namespace reel {
 struct Node final : Entry {
   Tape* tape = nullptr;
   const char* op = "";
+  std::span<const Var> inputs;
   Tensor value;
   bool needs_grad = false;
   Tensor grad;

@@ -1,5 +1,7 @@
 #include <reel/autograd/tape.h>
 
+#include <algorithm>
+
 #include "node.h"
 
 namespace reel {
@@ -18,7 +20,7 @@ Var Tape::variable(const Tensor& value) { return add_node("variable", value, tru
 
 Var Tape::use(const Parameter& parameter) {
   const Var var = add_node("parameter", parameter.value(), true);
-  if (Node& node = var.node(); node.needs_grad) {
+  if (Node& node = var.node(); node.needs_grad && mode_ != Mode::trace) {
     node.grad = parameter.grad().on(context_);
     node.owns_grad = true;
     node.touched = parameter.touched();
@@ -33,7 +35,11 @@ Var Tape::result(const char* op, const Tensor& value, std::span<const Var> input
     if (&input.tape() != this) throw Error("{}: its inputs are on different tapes", op);
     needs_grad = needs_grad || input.needs_grad();
   }
-  return add_node(op, value, needs_grad);
+  const std::span<Var> kept = array<Var>(std::ssize(inputs));
+  std::ranges::copy(inputs, kept.begin());
+  const Var out = add_node(op, value, needs_grad);
+  out.node().inputs = kept;
+  return out;
 }
 
 void Tape::backward(Var loss) {

@@ -15,6 +15,7 @@ Node& Var::node() const {
 
 Tape& Var::tape() const { return *node().tape; }
 const char* Var::op() const { return node().op; }
+std::span<const Var> Var::inputs() const { return node().inputs; }
 const Tensor& Var::value() const { return node().value; }
 bool Var::needs_grad() const { return node().needs_grad; }
 bool Var::has_grad() const { return node().grad.defined(); }

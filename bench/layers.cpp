@@ -134,6 +134,7 @@ void register_layers(DeviceChoice choice) {
   add("lstm/large", lstm(equal_lengths(50, 64), {.input = 512, .hidden = 512}));
   add("rnn/medium",
       recurrent(Cell::rnn_tanh, equal_lengths(50, 32), {.input = 128, .hidden = 128}));
+  add("gru/medium", recurrent(Cell::gru, equal_lengths(50, 32), {.input = 128, .hidden = 128}));
   if (is_card(choice)) {
     add("lstm/wide-tagger",
         lstm(tagger_lengths(), {.input = 256, .hidden = 256, .bidirectional = true}));

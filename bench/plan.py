@@ -21,6 +21,7 @@ CPU_SHAPES = {
     "lstm/char": Shape("lstm", [100] * 64, 64, 256),
     "lstm/large": Shape("lstm", [50] * 64, 512, 512),
     "rnn/medium": Shape("rnn", [50] * 32, 128, 128),
+    "gru/medium": Shape("gru", [50] * 32, 128, 128),
 }
 SHAPES = CPU_SHAPES | {
     "lstm/wide-tagger": Shape("lstm", TAGGER_LENGTHS, 256, 256, bidirectional=True),

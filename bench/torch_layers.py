@@ -17,7 +17,7 @@ class LayerStep:
     """Forward plus backward, for the gradients of the input and of every weight."""
 
     def __init__(self, device: Device, shape: Shape, packed: bool) -> None:
-        kind = {"lstm": nn.LSTM, "rnn": nn.RNN}[shape.cell]
+        kind = {"lstm": nn.LSTM, "rnn": nn.RNN, "gru": nn.GRU}[shape.cell]
         self.layer = kind(shape.input, shape.hidden, bidirectional=shape.bidirectional)
         self.layer.to(device.place)
         x = torch.randn(max(shape.lengths), len(shape.lengths), shape.input, device=device.place)

@@ -38,6 +38,14 @@ ClassSoftmax::ClassSoftmax(Context& context, Parameter vectors, std::span<const 
     starts.push_back(starts.back() + class_sizes[c]);
     class_of.resize(starts.back(), c);
   }
+  std::vector<int> members(class_sizes.size() * largest_, kNone);
+  std::vector<int> seats(class_of.size());
+  for (int word = 0; word < std::ssize(class_of); ++word) {
+    seats[word] = static_cast<int>(class_of[word] * largest_) + word - starts[class_of[word]];
+    members[seats[word]] = word;
+  }
+  members_ = Tensor::from(context, {std::ssize(class_sizes), largest_}, members).detach();
+  seats_ = Tensor::from(context, {std::ssize(seats)}, seats).detach();
   class_of_ = Tensor::from(context, {std::ssize(class_of)}, class_of).detach();
   starts_ = Tensor::from(context, {std::ssize(starts)}, starts).detach();
 }
@@ -89,6 +97,20 @@ Var ClassSoftmax::losses(Var x, const Tensor& labels) const {
       });
   const Var class_scores = affine(x, tape.use(class_weights_), tape.use(class_bias_));
   return of_words + cross_entropy(class_scores, classes, {.reduction = Reduction::none});
+}
+
+// The scores are laid out with a row for each class, which its softmax then runs along.
+Tensor ClassSoftmax::log_probs(const Tensor& x) const {
+  constexpr double kEmptySeat = -1e30;
+  Context& context = x.context();
+  const Tensor vectors = word_vectors_.value().on(context);
+  expect_shape(x, {vectors.size(1)}, "ClassSoftmax: the input");
+  const Tensor row = x.unsqueeze(0);
+  const Tensor scores = affine(row, vectors.transpose(), word_bias_.value()).select(0, 0);
+  const Tensor members = members_.on(context);
+  const Tensor within = log_softmax(gather(scores, {members}) + equal(members, kNone) * kEmptySeat);
+  const Tensor of_classes = log_softmax(affine(row, class_weights_.value(), class_bias_.value()));
+  return gather((within + of_classes.transpose()).reshape({members.count()}), {seats_});
 }
 
 Parameters ClassSoftmax::parameters() const {

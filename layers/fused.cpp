@@ -19,20 +19,21 @@ Tensor room_for_grad(Var x) {
 
 Real* address_of(const Tensor& tensor) { return tensor.defined() ? tensor.reals() : nullptr; }
 
-void backward(const LayerInput& layer, const LayerOutput& out, const kernels::RecurrentArgs& args) {
+void backward(const LayerInput& layer, const RecurrentResult& out,
+              const kernels::RecurrentArgs& args) {
   const std::array inputs = {layer.x.data, layer.initial.h, layer.initial.c};
   const std::array rooms = {room_for_grad(inputs[0]), room_for_grad(inputs[1]),
                             room_for_grad(inputs[2])};
   kernels::RecurrentGrads grads{.window = layer.bptt,
-                                .y = out.y.data.grad().contiguous().reals(),
-                                .final = {grad_of(out.final.h), grad_of(out.final.c)},
+                                .y = out.output.data.grad().contiguous().reals(),
+                                .final = {grad_of(out.state.h), grad_of(out.state.c)},
                                 .x = address_of(rooms[0]),
                                 .initial = {address_of(rooms[1]), address_of(rooms[2])}};
   for (int d = 0; d < args.directions; ++d) {
     const auto& [u, w, b] = layer.weights[d];
     grads.weights[d] = {u.grad_buffer().reals(), w.grad_buffer().reals(), b.grad_buffer().reals()};
   }
-  out.y.data.tape().context().backend().recurrent_backward(args, grads);
+  out.output.data.tape().context().backend().recurrent_backward(args, grads);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (rooms[i].defined()) inputs[i].add_grad(rooms[i]);
   }
@@ -40,7 +41,7 @@ void backward(const LayerInput& layer, const LayerOutput& out, const kernels::Re
 
 }  // namespace
 
-LayerOutput run_fused(const LayerInput& layer) {
+RecurrentResult run_fused(const LayerInput& layer) {
   Tape& tape = layer.x.data.tape();
   Context& context = tape.context();
   const auto directions = static_cast<int>(layer.weights.size());
@@ -66,14 +67,14 @@ LayerOutput run_fused(const LayerInput& layer) {
   }
   args.saved = Tensor::empty(context, {context.backend().recurrent_saved_size(args)}).reals();
 
-  const LayerOutput out{layer.x.with(tape.result("recurrent", y, inputs)),
-                        {tape.result("recurrent h", h, inputs),
-                         c.defined() ? tape.result("recurrent c", c, inputs) : Var()}};
+  const RecurrentResult out{layer.x.with(tape.result("recurrent", y, inputs)),
+                            {tape.result("recurrent h", h, inputs),
+                             c.defined() ? tape.result("recurrent c", c, inputs) : Var()}};
   context.backend().recurrent_forward(args);
-  if (!out.y.data.needs_grad()) return out;
+  if (!out.output.data.needs_grad()) return out;
   tape.on_backward([=] {
-    const bool reached =
-        out.y.data.has_grad() || out.final.h.has_grad() || (c.defined() && out.final.c.has_grad());
+    const bool reached = out.output.data.has_grad() || out.state.h.has_grad() ||
+                         (c.defined() && out.state.c.has_grad());
     if (reached) backward(layer, out, args);
   });
   return out;

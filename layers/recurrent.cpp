@@ -2,29 +2,26 @@
 
 #include <reel/layers/recurrent.h>
 
+#include <cmath>
+
 #include "initial.h"
 #include "recurrent_layer.h"
 
 namespace reel {
 
-CarriedState::CarriedState(const State& state)
-    : h(state.h.detach()), c(state.c.defined() ? state.c.detach() : Tensor()) {}
+namespace {
 
-State CarriedState::on(Tape& tape) const {
-  return {h.defined() ? tape.constant(h) : Var(), c.defined() ? tape.constant(c) : Var()};
+bool has_own_c(Cell cell) { return shape_of(cell).memory == kernels::Memory::own; }
+
+/// `bias` is an LSTM's, as [4, hidden]. A forget gate f lets the cell fade over 1 / (1 - f) steps.
+void set_gates(const Tensor& bias, Index span) {
+  if (span == 0) return bias.select(0, 1).fill(1);
+  const double forget = std::log(static_cast<double>(span - 1));
+  bias.select(0, 0).fill(-forget);
+  bias.select(0, 1).fill(forget);
 }
 
-Step RecurrentResult::step(Index t, Index pass) const {
-  const Index passes = state.h.size(0);  // throws if the tape has ended
-  const Index count = std::ssize(steps_) / passes;
-  if (t < 0 || t >= count || pass < 0 || pass >= passes) {
-    throw Error(
-        "there is no step {} of pass {}: {} steps of {} passes were kept, as only Form::stepwise "
-        "keeps any",
-        t, pass, count, passes);
-  }
-  return steps_[pass * count + t];
-}
+}  // namespace
 
 Recurrent::Recurrent(Context& context, Cell cell, const RecurrentOptions& options)
     : cell_(cell),
@@ -34,33 +31,36 @@ Recurrent::Recurrent(Context& context, Cell cell, const RecurrentOptions& option
   if (options.layers < 1)
     throw Error("a recurrent stack needs a layer or more, not {}", options.layers);
   if (options.bptt < 0) throw Error("bptt must be a number of steps or 0, not {}", options.bptt);
+  if (options.memory_span != 0 && (options.memory_span < 2 || cell != Cell::lstm)) {
+    throw Error("only an LSTM takes a memory_span, which must be 2 or more");
+  }
   const Index hidden = options.hidden;
-  const Index width = gate_count(cell) * hidden;
+  const Index width = shape_of(cell).blocks * hidden;
   for (int i = 0; i < options.layers * directions(); ++i) {
     const Index input = i < directions() ? options.input : output_width();
     weights_.push_back({initial_weights(context, {input, width}, hidden),
                         initial_weights(context, {hidden, width}, hidden),
-                        initial_weights(context, {width}, hidden)});
-    // Start with the forget gate mostly open, so that early gradients reach far back.
-    if (cell == Cell::lstm) weights_.back().b.value().slice(0, hidden, 2 * hidden).fill(1);
+                        initial_weights(context, {z_blocks(cell) * hidden}, hidden)});
+    if (cell == Cell::lstm)
+      set_gates(weights_.back().b.value().reshape({4, hidden}), options.memory_span);
   }
 }
 
 RecurrentResult Recurrent::run(const Sequence& x, const State& initial) const {
   x.expect_width(options_.input, "the recurrent layer");
-  const Shape state_shape{std::ssize(weights_), x.layout.batch(), options_.hidden};
-  if (initial.h.defined()) expect_shape(initial.h.value(), state_shape, "the initial h");
-  if (initial.c.defined()) expect_shape(initial.c.value(), state_shape, "the initial c");
-  if (initial.c.defined() && !has_memory(cell_)) throw Error("only an LSTM takes an initial c");
+  const Shape shape = state_shape(x.layout.batch());
+  if (initial.h.defined()) expect_shape(initial.h.value(), shape, "the initial h");
+  if (initial.c.defined()) expect_shape(initial.c.value(), shape, "the initial c");
+  if (initial.c.defined() && !has_own_c(cell_)) throw Error("only an LSTM takes an initial c");
+  const Var initial_c = shape_of(cell_).memory == kernels::Memory::output ? initial.h : initial.c;
 
   Tape& tape = x.data.tape();
+  const bool stepwise = options_.form == Form::stepwise || tape.mode() == Mode::trace;
   const Index both = directions();
-  const Index steps_a_layer = options_.form == Form::stepwise ? both * x.layout.steps() : 0;
-  const auto steps = tape.array<Step>(options_.layers * steps_a_layer);
   const auto final_h = tape.array<Var>(options_.layers);
   const auto final_c = tape.array<Var>(options_.layers);
   Sequence y = x;
-  for (Index i = 0; i < options_.layers; ++i) {
+  for (int i = 0; i < options_.layers; ++i) {
     const auto weights = tape.array<Weights<Var>>(both);
     for (Index d = 0; d < both; ++d) {
       const auto& [u, w, b] = weights_[i * both + d];
@@ -69,25 +69,27 @@ RecurrentResult Recurrent::run(const Sequence& x, const State& initial) const {
     const auto own = [&](Var all) {
       return all.defined() ? slice(all, 0, i * both, (i + 1) * both) : all;
     };
-    LayerInput layer{cell_, input_dropout_(y), weights, {own(initial.h), own(initial.c)},
-                     {},    options_.bptt};
-    if (recurrent_dropout_.is_active(tape)) {
-      // Drawn as [batch, directions * hidden], so that a sequence's mask ignores the batch's size.
-      const Var ones =
-          tape.constant(Tensor::full(tape.context(), {x.layout.batch(), output_width()}, 1));
-      const Tensor mask = recurrent_dropout_(ones).value();
-      layer.mask =
-          mask.reshape({x.layout.batch(), both, options_.hidden}).transpose(0, 1).contiguous();
-    }
-    const LayerOutput out =
-        options_.form == Form::fused
-            ? run_fused(layer)
-            : run_stepwise(layer, steps.subspan(i * steps_a_layer, steps_a_layer));
-    y = out.y;
-    final_h[i] = out.final.h;
-    final_c[i] = out.final.c;
+    const LayerInput layer{.cell = cell_,
+                           .number = i,
+                           .x = input_dropout_(y),
+                           .weights = weights,
+                           .initial = {own(initial.h), own(initial_c)},
+                           .mask = draw_mask(tape, x.layout.batch()),
+                           .bptt = options_.bptt};
+    const RecurrentResult out = stepwise ? run_stepwise(layer) : run_fused(layer);
+    y = out.output;
+    final_h[i] = out.state.h;
+    final_c[i] = out.state.c;
   }
-  return {y, {concat(final_h, 0), has_memory(cell_) ? concat(final_c, 0) : Var()}, steps};
+  return {y, {concat(final_h, 0), has_own_c(cell_) ? concat(final_c, 0) : Var()}};
+}
+
+// Drawn as [batch, directions * hidden], so that a sequence's mask ignores the batch's size.
+Tensor Recurrent::draw_mask(Tape& tape, Index batch) const {
+  if (!recurrent_dropout_.is_active(tape)) return {};
+  const Var ones = tape.constant(Tensor::full(tape.context(), {batch, output_width()}, 1));
+  const Tensor mask = recurrent_dropout_(ones).value();
+  return mask.reshape({batch, directions(), options_.hidden}).transpose(0, 1).contiguous();
 }
 
 Recurrent Recurrent::in_form(Form form) const {
@@ -105,6 +107,28 @@ Parameters Recurrent::parameters() const {
            {{"u", u}, {"w", w}, {"b", b}});
   }
   return all;
+}
+
+CarriedState::CarriedState(Context& context, const Recurrent& layer, Index batch)
+    : h_(Tensor::lasting(context, layer.state_shape(batch))),
+      c_(has_own_c(layer.cell()) ? Tensor::lasting(context, h_.shape()) : Tensor()) {
+  clear();
+}
+
+// Copies, since the backward pass may read them after `keep` has run.
+State CarriedState::on(Tape& tape) const {
+  return {tape.constant(h_.clone()), c_.defined() ? tape.constant(c_.clone()) : Var()};
+}
+
+void CarriedState::keep(const State& state) {
+  expect_shape(state.h.value(), h_.shape(), "the state to carry");
+  h_.assign(state.h.value());
+  if (c_.defined()) c_.assign(state.c.value());
+}
+
+void CarriedState::clear() {
+  h_.fill(0);
+  if (c_.defined()) c_.fill(0);
 }
 
 }  // namespace reel

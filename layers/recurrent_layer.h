@@ -1,12 +1,13 @@
 #pragma once
 
-#include <reel/layers/stepwise.h>
+#include <reel/layers/recurrent.h>
 
 namespace reel {
 
 /// One layer's work, which either form can do.
 struct LayerInput {
   Cell cell;
+  int number;  // in its stack
   Sequence x;
   std::span<const Weights<Var>> weights;  // [directions]
   State initial;                          // [directions, batch, hidden], or undefined for zeros
@@ -17,13 +18,18 @@ struct LayerInput {
   Shape state_shape() const { return {std::ssize(weights), x.layout.batch(), hidden()}; }
 };
 
-struct LayerOutput {
-  Sequence y;   // [rows, directions * hidden]
-  State final;  // [directions, batch, hidden]
-};
+RecurrentResult run_stepwise(const LayerInput& layer);
+RecurrentResult run_fused(const LayerInput& layer);
 
-/// Also fills `steps` [directions, steps].
-LayerOutput run_stepwise(const LayerInput& layer, std::span<Step> steps);
-LayerOutput run_fused(const LayerInput& layer);
+/// What the stepwise form leaves on the tape for each direction, for `trace` to find.
+struct Unrolled final : Entry {
+  Unrolled(LayerInput of, int way, std::span<Var> met_w, std::span<Step> made)
+      : layer(std::move(of)), direction(way), previous_h(met_w), steps(made) {}
+
+  LayerInput layer;
+  int direction;
+  std::span<Var> previous_h;  // [steps] as it met W
+  std::span<Step> steps;
+};
 
 }  // namespace reel

@@ -41,7 +41,7 @@ int main() {
   std::mt19937 random(1);
   Streams symbols(kStreams, std::vector(kPiece, reel::kNone));
   double last_loss = 0;
-  reel::CarriedState carried;  // zeros at first
+  reel::CarriedState carried(context, lstm, kStreams);  // zeros at first
   for (int piece = 0; piece <= 300; ++piece) {
     reel::Tape tape(context);
     const auto answers = reel::Ragged::from(context, advance(symbols, random));
@@ -50,7 +50,7 @@ int main() {
     const reel::Var loss = cross_entropy(out(result.output).data, answers.data);
     tape.backward(loss);
     adam.step();
-    carried = reel::CarriedState(result.state);  // the values go on, and the gradients stop
+    carried.keep(result.state);  // the values go on, and the gradients stop
     last_loss = loss.value().item();
     if (piece % 100 == 0) fmt::print("piece {:3}: loss {:.3f}\n", piece, last_loss);
   }

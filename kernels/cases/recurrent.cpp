@@ -17,25 +17,26 @@ struct Form {
 };
 
 struct Layer {
-  Named<Cell> cell;
+  Cell cell;
   Form form;
   Batch batch;
   Index input, hidden;
 
-  Index width() const { return gate_count(cell.value) * hidden; }
+  Index width() const { return shape_of(cell).blocks * hidden; }
   Index state_size() const { return form.directions * batch.size() * hidden; }
 };
 
 void add_weights(Workspace& work, const Layer& layer, RecurrentArgs& args, RecurrentGrads& grads) {
-  const auto add = [&](const std::string& name, Index rows, const Real*& weights, Real*& grad) {
-    weights = work.random(rows * layer.width(), 1 / std::sqrt(rows));
-    grad = work.watch(name, work.random(rows * layer.width()));
+  const auto add = [&](const std::string& name, Index rows, Index width, const Real*& weights,
+                       Real*& grad) {
+    weights = work.random(rows * width, 1 / std::sqrt(rows));
+    grad = work.watch(name, work.random(rows * width));
     work.gradients.push_back({weights, grad});
   };
   for (int d = 0; d < args.directions; ++d) {
-    add(fmt::format("du{}", d), layer.input, args.weights[d].u, grads.weights[d].u);
-    add(fmt::format("dw{}", d), layer.hidden, args.weights[d].w, grads.weights[d].w);
-    add(fmt::format("db{}", d), 1, args.weights[d].b, grads.weights[d].b);
+    add(fmt::format("du{}", d), layer.input, args.width(), args.weights[d].u, grads.weights[d].u);
+    add(fmt::format("dw{}", d), layer.hidden, args.width(), args.weights[d].w, grads.weights[d].w);
+    add(fmt::format("db{}", d), 1, args.z_width(), args.weights[d].b, grads.weights[d].b);
   }
 }
 
@@ -56,7 +57,7 @@ void add_states(Workspace& work, const Layer& layer, RecurrentArgs& args, Recurr
 
 Step set_up(Workspace& work, const Layer& layer) {
   const auto& [cell, form, batch, input, hidden] = layer;
-  RecurrentArgs args{.cell = cell.value,
+  RecurrentArgs args{.cell = cell,
                      .packing = batch.pack(work),
                      .input = input,
                      .hidden = hidden,
@@ -88,8 +89,8 @@ Case recurrent_case(const Layer& layer) {
   const auto& [cell, form, batch, input, hidden] = layer;
   const Index rows = batch.used_rows();
   const Index weights = form.directions * (input + hidden) * layer.width();
-  return {.name = fmt::format("recurrent/{}+{}/{}-{}x{}", cell.name, form.name, batch.name, input,
-                              hidden),
+  return {.name = fmt::format("recurrent/{}+{}/{}-{}x{}", shape_of(cell).name, form.name,
+                              batch.name, input, hidden),
           // The sums for z, for dh, and for the weights' gradients, and the cell in between.
           .roundings = input + hidden + layer.width() + rows + 16,
           .flops = 6 * rows * weights,
@@ -102,8 +103,8 @@ Case recurrent_case(const Layer& layer) {
 }  // namespace
 
 void add_recurrent_cases(Table& rows) {
-  const Named<Cell> tanh{"tanh", Cell::rnn_tanh};
-  const Named<Cell> lstm{"lstm", Cell::lstm};
+  const Cell tanh = Cell::rnn_tanh;
+  const Cell lstm = Cell::lstm;
   const Form one_way{"one-way"};
   const Form both{"both", 2};
   const Form everything{"both+states+mask", 2, true, true};
@@ -119,7 +120,7 @@ void add_recurrent_cases(Table& rows) {
   const auto add = [&](const Layer& layer) { rows.push_back(recurrent_case(layer)); };
   const Batch ragged{"ragged", {7, 3, 1}};
 
-  for (const auto& cell : {tanh, {"relu", Cell::rnn_relu}, lstm}) {
+  for (const Cell cell : kCells) {
     for (const Form& form : forms) {
       for (const Batch& batch : awkward_batches()) add({cell, form, batch, 5, 19});
     }
@@ -135,7 +136,8 @@ void add_recurrent_cases(Table& rows) {
   for (const Layer& layer : {Layer{lstm, both, tagger_batch(), 128, 128},
                              Layer{lstm, one_way, even_batch(20, 8), 32, 64},
                              Layer{lstm, one_way, even_batch(80, 32), 128, 128},
-                             Layer{tanh, one_way, even_batch(50, 32), 128, 128}}) {
+                             Layer{tanh, one_way, even_batch(50, 32), 128, 128},
+                             Layer{Cell::gru, one_way, even_batch(50, 32), 128, 128}}) {
     rows.push_back(timed(recurrent_case(layer)));
   }
 }

@@ -28,9 +28,7 @@ struct Saved {
   float* c;           // [rows, hidden]
   float* reversed_x;  // [rows, input] for the reverse direction only
 
-  static Index row_of_gates(const RecurrentArgs& args) {
-    return round_up(gate_count(args.cell) * args.hidden, 16) + 16;
-  }
+  static Index row_of_gates(const RecurrentArgs& args) { return round_up(args.z_width(), 16) + 16; }
   static Index state_size(const RecurrentArgs& args) {
     return round_up(args.packing.rows * args.hidden, 16);
   }
@@ -90,8 +88,8 @@ class Slice {
       const Index first = packing_.offsets[t] + ranks_.begin;
       if (t > 0 || args_.initial.h != nullptr) {
         const View h{saved_.previous_h + first * hidden_, hidden_};
-        float* z = saved_.gates + first * saved_.gate_row;
-        w.multiply(Product{active(t), kGates * hidden_, hidden_, h, w.view(), z, saved_.gate_row}
+        float* z = saved_.gates + first * saved_.gate_row + args_.w_start();
+        w.multiply(Product{active(t), args_.width(), hidden_, h, w.view(), z, saved_.gate_row}
                        .accumulating());
       }
       for (Index i = 0; i < active(t); ++i) step_forward(ranks_.begin + i, t);
@@ -111,8 +109,8 @@ class Slice {
         std::fill_n(dh(ranks_.begin), count * hidden_, 0.0F);
         std::fill_n(dc(ranks_.begin), count * hidden_, 0.0F);
       } else if (count > 0 && (t > 0 || grads.initial.h != nullptr)) {
-        const View dz = saved_.z().from(packing_.offsets[t] + ranks_.begin, 0);
-        w.multiply({count, hidden_, kGates * hidden_, dz, w.view(), dh(ranks_.begin), hidden_});
+        const View dz = saved_.z().from(packing_.offsets[t] + ranks_.begin, args_.w_start());
+        w.multiply({count, hidden_, args_.width(), dz, w.view(), dh(ranks_.begin), hidden_});
         for (Index rank = ranks_.begin; rank < ranks_.begin + count; ++rank) {
           if (args_.mask != nullptr) copy_masked(dh(rank), rank, dh(rank));
         }
@@ -124,7 +122,7 @@ class Slice {
   }
 
  private:
-  static constexpr Index kGates = gate_count(CellType::kKind);
+  static constexpr Index kGates = z_blocks(CellType::kKind);
   static constexpr bool kMemory = has_memory(CellType::kKind);
 
   template <class D>
@@ -213,11 +211,11 @@ class Slice {
   }
 
   static Index panel_room(const RecurrentArgs& args) {
-    const Index width = kGates * args.hidden;
+    const Index width = args.width();
     return std::max(ReusedMatrix::room(args.hidden, width), ReusedMatrix::room(width, args.hidden));
   }
 
-  View weights() const { return {as<float>(args_.weights[direction_].w), kGates * hidden_}; }
+  View weights() const { return {as<float>(args_.weights[direction_].w), args_.width()}; }
   Index length(Index rank) const { return packing_.lengths[packing_.order[rank]]; }
   Index active(Index t) const { return active_among(packing_, ranks_, t); }
   float* dh(Index rank) const { return dh_ + rank * hidden_; }
@@ -237,8 +235,8 @@ class Slice {
 
 template <class F>
 void for_each_slice(Team& team, const RecurrentArgs& args, const F& run) {
-  const Index work = args.packing.used_rows() * args.hidden * args.hidden / 8;
-  const Index threads = team.parts_for(work * gate_count(args.cell) * args.directions);
+  const Index work = args.packing.used_rows() * args.hidden * args.width() / 8;
+  const Index threads = team.parts_for(work * args.directions);
   const Index slices =
       std::clamp(args.packing.batch / 2, Index{1}, divide_up(threads, args.directions));
   const Index parts = args.directions * slices;
@@ -271,29 +269,32 @@ void clear_spare_rows(const Packing& packing, Real* rows, Index width) {
 
 void add_weight_grads(Team& team, const RecurrentArgs& args, const RecurrentGrads& grads) {
   const Index rows = args.packing.used_rows();
-  const Index width = gate_count(args.cell) * args.hidden;
-  // sum += inputs^T dz, over the rows from `first` on
-  const auto add = [&](int direction, View inputs, Index count, Index first, Real* sum) {
-    const View dz = Saved(args, direction).z().from(first, 0);
-    return Product{count, width,          rows - first, inputs.from(first, 0).transposed(),
-                   dz,    as<float>(sum), width}
+  // sum [count, width] += inputs^T dz, over the rows from `first` on
+  const auto add = [&](Real* sum, Index count, Index width, View inputs, View dz, Index first) {
+    return Product{
+        count,          width, rows - first, inputs.from(first, 0).transposed(), dz.from(first, 0),
+        as<float>(sum), width}
         .accumulating();
   };
   const float one = 1;
   const Index without_h = args.initial.h == nullptr && rows > 0 ? args.packing.active(0) : 0;
-  multiply_each(team, args, [&](int d) { return add(d, {&one, 0, 0}, 1, 0, grads.weights[d].b); });
   multiply_each(team, args, [&](int d) {
-    return add(d, input_of(args, d), args.input, 0, grads.weights[d].u);
+    return add(grads.weights[d].b, 1, args.z_width(), {&one, 0, 0}, Saved(args, d).z(), 0);
   });
   multiply_each(team, args, [&](int d) {
-    const View h{Saved(args, d).previous_h, args.hidden};
-    return add(d, h, args.hidden, without_h, grads.weights[d].w);
+    return add(grads.weights[d].u, args.input, args.width(), input_of(args, d), Saved(args, d).z(),
+               0);
+  });
+  multiply_each(team, args, [&](int d) {
+    const Saved saved(args, d);
+    return add(grads.weights[d].w, args.hidden, args.width(), {saved.previous_h, args.hidden},
+               saved.z().from(0, args.w_start()), without_h);
   });
 }
 
 void write_input_grads(Team& team, const RecurrentArgs& args, Real* grads) {
   const Index rows = args.packing.used_rows();
-  const Index width = gate_count(args.cell) * args.hidden;
+  const Index width = args.width();
   float* dx = as<float>(grads);
   float* reversed_dx = Saved(args, 0).reversed_x;  // x is no longer needed
   multiply_each(team, args, [&](int d) {
@@ -320,7 +321,7 @@ Index CpuBackend::recurrent_saved_size(const RecurrentArgs& args) const {
 
 void CpuBackend::recurrent_forward(const RecurrentArgs& args) {
   const Index rows = args.packing.used_rows();
-  const Index width = gate_count(args.cell) * args.hidden;
+  const Index width = args.width();
   if (args.directions == 2) {
     float* reversed_x = Saved(args, 1).reversed_x;
     team_.for_each(rows, args.input, [&](Index row) {
@@ -335,6 +336,14 @@ void CpuBackend::recurrent_forward(const RecurrentArgs& args) {
     return Product{rows, width,       args.input,     input_of(args, d),
                    u,    saved.gates, saved.gate_row, bias};
   });
+  for (int d = 0; d < args.directions && args.w_start() > 0; ++d) {
+    // The columns that x U does not reach start from the bias alone.
+    const Saved saved(args, d);
+    const float* bias = as<float>(args.weights[d].b) + width;
+    team_.for_each(rows, args.w_start(), [&](Index row) {
+      std::copy_n(bias, args.w_start(), saved.gates + row * saved.gate_row + width);
+    });
+  }
   for_each_slice(team_, args, [](const auto& slice) { slice.forward(); });
   clear_spare_rows(args.packing, args.y, args.directions * args.hidden);
 }

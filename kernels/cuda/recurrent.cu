@@ -9,24 +9,20 @@
 namespace reel::kernels::gpu {
 namespace {
 
-constexpr Index gates_width(const RecurrentArgs& args) {
-  return gate_count(args.cell) * args.hidden;
-}
-
 /// What one direction keeps for the backward pass. Products read the first two whole, so their
 /// spare rows are zero.
 struct Saved {
-  float* gates;       // [rows, gates * hidden] first x U, then the gates, and at last dz
+  float* gates;       // [rows, z_width] first the gates, and then dz
   float* previous_h;  // [rows, hidden] masked
   float* c;           // [rows, hidden] if the cell has one
 
   static constexpr Index size(const RecurrentArgs& args) {
-    return args.packing.rows * (gates_width(args) + (has_memory(args.cell) ? 2 : 1) * args.hidden);
+    return args.packing.rows * (args.z_width() + (has_memory(args.cell) ? 2 : 1) * args.hidden);
   }
 
   constexpr Saved(const RecurrentArgs& args, int direction)
       : gates(as<float>(args.saved) + direction * size(args)),
-        previous_h(gates + args.packing.rows * gates_width(args)),
+        previous_h(gates + args.packing.rows * args.z_width()),
         c(previous_h + args.packing.rows * args.hidden) {}
 };
 
@@ -79,7 +75,7 @@ struct Unit {
     return (row(t) * args.directions + direction) * args.hidden + j;
   }
   __device__ Index in_saved(Index t) const { return row(t) * args.hidden + j; }
-  __device__ float* gates(Index t) const { return saved().gates + row(t) * gates_width(args) + j; }
+  __device__ float* gates(Index t) const { return saved().gates + row(t) * args.z_width() + j; }
 
   __device__ float mask() const { return read_or(args.mask, in_state(), 1); }
 
@@ -109,8 +105,8 @@ __global__ void clear_spare_rows(const RecurrentArgs args) {
   const Saved saved(args, static_cast<int>(pass % args.directions));
   as<float>(args.y)[thread_index()] = 0;
   saved.previous_h[row * args.hidden + j] = 0;
-  for (Index i = j; i < gates_width(args); i += args.hidden) {
-    saved.gates[row * gates_width(args) + i] = 0;
+  for (Index i = j; i < args.z_width(); i += args.hidden) {
+    saved.gates[row * args.z_width() + i] = 0;
   }
 }
 
@@ -120,10 +116,12 @@ __global__ void start_sequences(const RecurrentArgs args) {
   unit.hand_on(-1, {read_or(args.initial.h, unit.in_state(), 0), unit.c(-1)});
 }
 
+/// `xu` is [directions, rows, width].
 template <class CellType>
 __global__ void __launch_bounds__(kBlock, kBlocksAtOnce)
-    step_forward(const __grid_constant__ RecurrentArgs args, Index t) {
-  constexpr int kGates = gate_count(CellType::kKind);
+    step_forward(const __grid_constant__ RecurrentArgs args, const float* xu, Index t) {
+  constexpr int kBlocks = shape_of(CellType::kKind).blocks;
+  constexpr int kGates = z_blocks(CellType::kKind);
   const Unit unit(args);
   if (t >= unit.longest) return;
   const Index hidden = args.hidden;
@@ -131,14 +129,16 @@ __global__ void __launch_bounds__(kBlock, kBlocksAtOnce)
 
   // z = x_t U + h_{t-1} W + b
   const float* h = t < unit.length ? unit.saved().previous_h + unit.row(t) * hidden : nullptr;
-  auto gates = step_product<kGates>(h, {as<float>(weights.w), hidden, hidden}, unit.j);
+  const auto hw = step_product<kBlocks>(h, {as<float>(weights.w), hidden, hidden}, unit.j);
   if (!unit.has_step(t)) return;
-  float* kept = unit.gates(t);
-  for (int g = 0; g < kGates; ++g) {
-    gates[g] += kept[g * hidden] + as<float>(weights.b)[g * hidden + unit.j];
-  }
+  xu += (unit.direction * args.packing.rows + unit.row(t)) * kBlocks * hidden + unit.j;
+  std::array<float, kGates> gates{};
+  for (int g = 0; g < kGates; ++g) gates[g] = as<float>(weights.b)[g * hidden + unit.j];
+  for (int g = 0; g < kBlocks; ++g) gates[g] += xu[g * hidden];
+  for (int g = 0; g < kBlocks; ++g) gates[kGates - kBlocks + g] += hw[g];
 
   const State<float> state = CellType::forward(gates, unit.c(t - 1));
+  float* kept = unit.gates(t);
   for (int g = 0; g < kGates; ++g) kept[g * hidden] = gates[g];
   if (has_memory(CellType::kKind)) unit.saved().c[unit.in_saved(t)] = state.c;
   as<float>(args.y)[unit.in_y(t)] = state.h;
@@ -146,7 +146,7 @@ __global__ void __launch_bounds__(kBlock, kBlocksAtOnce)
 }
 
 struct BackwardScratch {
-  float* w_transposed;  // [directions, gates * hidden, hidden]
+  float* w_transposed;  // [directions, width, hidden]
   float* dc;            // [directions, batch, hidden] from each step to the one before
 };
 
@@ -155,15 +155,16 @@ template <class CellType>
 __global__ void __launch_bounds__(kBlock, kBlocksAtOnce)
     step_backward(const RecurrentArgs args, const RecurrentGrads grads,
                   const BackwardScratch scratch, Index t) {
-  constexpr int kGates = gate_count(CellType::kKind);
+  constexpr int kGates = z_blocks(CellType::kKind);
   const Unit unit(args);
   if (t >= unit.longest) return;
   const Index hidden = args.hidden;
-  const Index width = kGates * hidden;
+  const Index width = args.width();
 
   // What the later steps say about this step's state: dh = dz W', and dc.
   const bool is_last = t + 1 >= unit.length;
-  const float* dz = is_last ? nullptr : unit.saved().gates + unit.row(t + 1) * width;
+  const float* dz =
+      is_last ? nullptr : unit.saved().gates + unit.row(t + 1) * args.z_width() + args.w_start();
   const StepWeights back{scratch.w_transposed + unit.direction * width * hidden, width, hidden};
   const float dh = step_product<1>(dz, back, unit.j)[0];
   if (!unit.has_step(t)) return;
@@ -204,20 +205,22 @@ Index CudaBackend::recurrent_saved_size(const RecurrentArgs& args) const {
 
 void CudaBackend::recurrent_forward(const RecurrentArgs& args) {
   const Index rows = args.packing.rows;
-  const Index width = gates_width(args);
+  const Index width = args.width();
+  const Arena::Frame frame(scratch_);
+  auto* xu = scratch_.take<float>(args.directions * rows * width);
   for (int d = 0; d < args.directions; ++d) {
     gemm({rows,
           width,
           args.input,
           {args.x, args.input},
           {args.weights[d].u, width},
-          as_real(Saved(args, d).gates)});
+          as_real(xu + d * rows * width)});
   }
   stream_.launch(clear_spare_rows, threads_for(rows * args.directions * args.hidden), args);
   stream_.launch(start_sequences, tiles_for(args), args);
   with_cell(args.cell, [&]<class CellType>(CellType) {
     for (Index t = 0; t < args.packing.steps; ++t) {
-      stream_.launch(step_forward<CellType>, tiles_for(args), args, t);
+      stream_.launch(step_forward<CellType>, tiles_for(args), args, xu, t);
     }
   });
 }
@@ -226,7 +229,7 @@ void CudaBackend::recurrent_backward(const RecurrentArgs& args, const RecurrentG
   const Index rows = args.packing.rows;
   const Index input = args.input;
   const Index hidden = args.hidden;
-  const Index width = gates_width(args);
+  const Index width = args.width();
   const Arena::Frame frame(scratch_);
   const BackwardScratch scratch{
       scratch_.take<float>(args.directions * width * hidden),
@@ -247,11 +250,12 @@ void CudaBackend::recurrent_backward(const RecurrentArgs& args, const RecurrentG
   stream_.launch(copy_used_rows, threads_for(rows * input), args, x);
   for (int d = 0; d < args.directions; ++d) {
     const Saved saved(args, d);
-    const Matrix dz{as_real(saved.gates), width};
+    const Matrix dz{as_real(saved.gates), args.z_width()};
+    const Matrix dz_of_w{as_real(saved.gates + args.w_start()), args.z_width()};
     const auto& [du, dw, db] = grads.weights[d];
     gemm({input, width, rows, {as_real(x), input, true}, dz, du, true});
-    gemm({hidden, width, rows, {as_real(saved.previous_h), hidden, true}, dz, dw, true});
-    add_rows(dz.data, rows, width, db);
+    gemm({hidden, width, rows, {as_real(saved.previous_h), hidden, true}, dz_of_w, dw, true});
+    add_rows(dz.data, rows, args.z_width(), db);
     if (grads.x != nullptr) {
       gemm({rows, input, width, dz, {args.weights[d].u, width, true}, grads.x, d > 0});
     }

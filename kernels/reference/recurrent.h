@@ -4,6 +4,7 @@
 // inside a step.
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "reference/reference_backend.h"
@@ -14,7 +15,7 @@ namespace reel::kernels::reference {
 
 /// z += x M, for x [rows] and M [rows, z.size()].
 template <class T>
-void add_product(const T* x, Index rows, const T* matrix, std::vector<T>& z) {
+void add_product(const T* x, Index rows, const T* matrix, std::span<T> z) {
   const Index columns = std::ssize(z);
   for (Index i = 0; i < rows; ++i) {
     for (Index j = 0; j < columns; ++j) z[j] += x[i] * matrix[i * columns + j];
@@ -24,7 +25,7 @@ void add_product(const T* x, Index rows, const T* matrix, std::vector<T>& z) {
 /// The gradient of add_product: adds to M's gradient and returns x's.
 template <class T>
 std::vector<T> product_backward(const T* x, Index rows, const T* matrix, T* matrix_grad,
-                                const std::vector<T>& dz) {
+                                std::span<T> dz) {
   const Index columns = std::ssize(dz);
   std::vector<T> dx(rows);
   for (Index i = 0; i < rows; ++i) {
@@ -55,9 +56,9 @@ class Pass {
       std::ranges::copy(c, saved.previous_c);
 
       // z = x_t U + h_{t-1} W + b
-      std::vector<T> z(as<T>(b), as<T>(b) + kGates * hidden_);
-      add_product(as<T>(args_.x) + row * args_.input, args_.input, as<T>(u), z);
-      add_product(h.data(), hidden_, as<T>(w), z);
+      std::vector<T> z(as<T>(b), as<T>(b) + args_.z_width());
+      add_product(as<T>(args_.x) + row * args_.input, args_.input, as<T>(u), u_part(z));
+      add_product(h.data(), hidden_, as<T>(w), w_part(z));
 
       for (Index j = 0; j < hidden_; ++j) {
         auto gates = read_gates(z.data(), j);
@@ -82,7 +83,7 @@ class Pass {
       const Saved saved = saved_at(row);
 
       // Through the cell. h_t was used twice, as output and as state, so two gradients add up.
-      std::vector<T> dz(kGates * hidden_);
+      std::vector<T> dz(args_.z_width());
       for (Index j = 0; j < hidden_; ++j) {
         const State<T> grad{dh[j] + as<T>(grads.y)[output_at(row) + j], dc[j]};
         auto gates = read_gates(saved.gates, j);
@@ -92,10 +93,10 @@ class Pass {
 
       // Through z. Every step uses the same weights, so every step adds to their gradients.
       const T* x = as<T>(args_.x) + row * args_.input;
-      const std::vector<T> dx = product_backward(x, args_.input, as<T>(u), as<T>(du), dz);
-      dh = product_backward(saved.previous_h, hidden_, as<T>(w), as<T>(dw), dz);
+      const std::vector<T> dx = product_backward(x, args_.input, as<T>(u), as<T>(du), u_part(dz));
+      dh = product_backward(saved.previous_h, hidden_, as<T>(w), as<T>(dw), w_part(dz));
       apply_mask(dh);
-      for (Index j = 0; j < kGates * hidden_; ++j) as<T>(db)[j] += dz[j];
+      for (Index j = 0; j < args_.z_width(); ++j) as<T>(db)[j] += dz[j];
       for (Index i = 0; i < args_.input && grads.x != nullptr; ++i) {
         as<T>(grads.x)[row * args_.input + i] += dx[i];
       }
@@ -111,7 +112,7 @@ class Pass {
   }
 
  private:
-  static constexpr Index kGates = gate_count(CellType::kKind);
+  static constexpr Index kGates = z_blocks(CellType::kKind);
 
   /// What the forward pass keeps of one step for the backward pass.
   struct Saved {
@@ -125,6 +126,10 @@ class Pass {
     T* at = as<T>(args_.saved) + (row * args_.directions + direction_) * (3 + kGates) * hidden_;
     return {at, at + hidden_, at + 2 * hidden_, at + 3 * hidden_};
   }
+
+  // The columns of z that each product adds to. For an RNN or an LSTM, both are all of z.
+  std::span<T> u_part(std::vector<T>& z) const { return std::span(z).first(args_.width()); }
+  std::span<T> w_part(std::vector<T>& z) const { return std::span(z).last(args_.width()); }
 
   Index output_at(Index row) const { return (row * args_.directions + direction_) * hidden_; }
   Index state_at() const { return (direction_ * args_.packing.batch + seq_) * hidden_; }
@@ -172,7 +177,7 @@ void for_each_pass(const RecurrentArgs& args, const F& run) {
 
 template <class T>
 Index ReferenceBackend<T>::recurrent_saved_size(const RecurrentArgs& args) const {
-  return args.packing.rows * args.directions * (3 + gate_count(args.cell)) * args.hidden;
+  return args.packing.rows * args.directions * (3 + z_blocks(args.cell)) * args.hidden;
 }
 
 template <class T>

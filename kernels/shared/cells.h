@@ -9,9 +9,9 @@ struct State {
   V h, c;
 };
 
-// A cell's `forward` is given each gate's input, z = x_t U + h_{t-1} W + b, and replaces it with
-// the gate's value. `backward` is given those values and the gradient of the new state. It
-// replaces each with the gradient of z, and returns the gradient of the previous c.
+// A cell's `forward` is given this unit's element of each block of z = x_t U + h_{t-1} W + b, and
+// replaces them with what `backward` will need: its gates. `backward` is given those and the new
+// state's gradient. It replaces them with z's gradient, and returns that of the previous c.
 
 struct TanhCell {
   static constexpr Cell kKind = Cell::rnn_tanh;
@@ -78,6 +78,33 @@ struct LstmCell {
   }
 };
 
+struct GruCell {
+  static constexpr Cell kKind = Cell::gru;
+
+  template <class V>
+  static constexpr State<V> forward(std::array<V, 4>& gates, V previous_c) {
+    const V r = sigmoid(gates[1]);  // reset gate: how much of the past the candidate sees
+    const V k = sigmoid(gates[2]);  // update gate: how much to keep
+    const V past = gates[3];
+    const V n = tanh(gates[0] + r * past);  // the candidate
+    gates = {n, r, k, past};
+    const V h = n + k * (previous_c - n);
+    return {h, h};
+  }
+
+  template <class V>
+  static constexpr V backward(std::array<V, 4>& gates, V previous_c, V /*c*/, State<V> grad) {
+    const auto [n, r, k, past] = gates;
+    const V one = constant<V>(1);
+    const V dh = grad.h + grad.c;  // h and c are one value
+    gates[0] = dh * (one - k) * (one - n * n);
+    gates[1] = gates[0] * past * r * (one - r);
+    gates[2] = dh * (previous_c - n) * k * (one - k);
+    gates[3] = gates[0] * r;
+    return dh * k;
+  }
+};
+
 /// Calls `run` with the struct for `cell`, so that a time loop is compiled once for each.
 template <class F>
 void with_cell(Cell cell, const F& run) {
@@ -85,5 +112,6 @@ void with_cell(Cell cell, const F& run) {
     case Cell::rnn_tanh: return run(TanhCell{});
     case Cell::rnn_relu: return run(ReluCell{});
     case Cell::lstm: return run(LstmCell{});
+    case Cell::gru: return run(GruCell{});
   }
 }

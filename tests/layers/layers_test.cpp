@@ -84,6 +84,17 @@ TEST(Layers, ClassSoftmaxStartsFromTheGivenFrequencies) {
   });
 }
 
+TEST(Layers, ClassSoftmaxGivesEveryWordTheProbabilityOfItsLoss) {
+  on_every_device([](Context& context) {
+    const ClassSoftmax softmax(context, random_parameter(context, {6, 2}), std::array{1, 3, 2});
+    Tape tape(context);
+    const Tensor x = tensor_of(context, {2}, {3, -2});
+    const Var losses =
+        softmax.losses(tape.constant(x.broadcast_to({6, 2})), ints_of(context, {0, 1, 2, 3, 4, 5}));
+    EXPECT_TRUE(holds(-softmax.log_probs(x), {6}, losses.value().to_vector(), 1e-5));
+  });
+}
+
 TEST(Layers, PoolingIsSound) {
   expect_sound_on_sequences(make_linear, [](const Linear& linear, const Sequence& x) {
     const Sequence y = linear(x);  // whose spare rows hold the bias

@@ -100,15 +100,15 @@ void replay_recurrent(const std::string& name, Cell cell, int layers, int direct
     r.load(layer.parameters());
     const Parameter x = r.input("x", {4, 3, 3});
     const Parameter h = r.input("h", {Index{layers} * directions, 3, 2});
-    const Parameter c = has_memory(cell) ? r.input("c", h.value().shape()) : h;
+    const Parameter c = cell == Cell::lstm ? r.input("c", h.value().shape()) : h;
     for (const Form form : {Form::fused, Form::stepwise}) {
       r.expect([&](Tape& tape) {
-        const State initial{tape.use(h), has_memory(cell) ? tape.use(c) : Var()};
+        const State initial{tape.use(h), cell == Cell::lstm ? tape.use(c) : Var()};
         const auto result = layer.in_form(form).run(sequences_of(tape.use(x)), initial);
         const Sequence& y = result.output;
         const State& state = result.state;
         const Var y_and_h = concat({flat(slice(y.padded(), 0, 0, 4)), flat(state.h)}, 0);
-        return has_memory(cell) ? concat({y_and_h, flat(state.c)}, 0) : y_and_h;
+        return cell == Cell::lstm ? concat({y_and_h, flat(state.c)}, 0) : y_and_h;
       });
     }
   });
@@ -118,6 +118,7 @@ TEST(PyTorch, RecurrentLayers) {
   replay_recurrent("rnn_tanh", Cell::rnn_tanh, 1, 1);
   replay_recurrent("rnn_relu", Cell::rnn_relu, 1, 2);
   replay_recurrent("lstm", Cell::lstm, 2, 2);
+  replay_recurrent("gru", Cell::gru, 2, 2);
 }
 
 TEST(PyTorch, PoolingAndLosses) {

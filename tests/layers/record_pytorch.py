@@ -56,11 +56,18 @@ def recurrent(new, module):
             theirs = f"l{layer}" + ("_reverse" if direction == "backward" else "")
             ours = f"{layer}.{direction}"
             width, inputs = getattr(module, f"weight_ih_{theirs}").shape
-            weights[f"weight_ih_{theirs}"] = new(f"{ours}.u", inputs, width).T
+            u = new(f"{ours}.u", inputs, width).T
             weights[f"weight_hh_{theirs}"] = new(f"{ours}.w", module.hidden_size, width).T
-            bias = new(f"{ours}.b", width)
-            weights[f"bias_ih_{theirs}"] = bias * 0.25
-            weights[f"bias_hh_{theirs}"] = bias * 0.75
+            if isinstance(module, nn.GRU):  # U's blocks are n, r, z, and b's are n, r, z, n
+                size = module.hidden_size
+                u = u.roll(-size, 0)
+                of_x, gates, of_h = new(f"{ours}.b", 4 * size).split([size, 2 * size, size])
+                biases = torch.cat([gates * 0.25, of_x]), torch.cat([gates * 0.75, of_h])
+            else:
+                bias = new(f"{ours}.b", width)
+                biases = bias * 0.25, bias * 0.75
+            weights[f"weight_ih_{theirs}"] = u
+            weights[f"bias_ih_{theirs}"], weights[f"bias_hh_{theirs}"] = biases
     x = pack_padded_sequence(new("x", STEPS, BATCH, 3), LENGTHS, enforce_sorted=False)
     shape = (module.num_layers * len(directions), BATCH, module.hidden_size)
     has_c = isinstance(module, nn.LSTM)
@@ -79,6 +86,10 @@ def rnn_relu(new):
 
 def lstm(new):
     return recurrent(new, nn.LSTM(3, 2, num_layers=2, bidirectional=True))
+
+
+def gru(new):
+    return recurrent(new, nn.GRU(3, 2, num_layers=2, bidirectional=True))
 
 
 def pooling(new):
@@ -161,7 +172,7 @@ def record(case):
 
 def main():
     torch.set_default_dtype(torch.float64)
-    cases = [linear, mlp, embedding, rnn_tanh, rnn_relu, lstm, pooling, crf, expression]
+    cases = [linear, mlp, embedding, rnn_tanh, rnn_relu, lstm, gru, pooling, crf, expression]
     cases += [cross_entropy, binary_cross_entropy, sgd, rmsprop, adamw]
     lines = [f'"torch": "{torch.__version__}"']
     lines += [f'"{case.__name__}": {json.dumps(record(case))}' for case in cases]

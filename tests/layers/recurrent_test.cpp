@@ -1,4 +1,5 @@
 #include <reel/layers/recurrent.h>
+#include <reel/layers/trace.h>
 
 #include <algorithm>
 
@@ -7,7 +8,8 @@
 namespace reel {
 namespace {
 
-constexpr std::array kCells = {Cell::rnn_tanh, Cell::rnn_relu, Cell::lstm};
+using kernels::kCells;
+
 constexpr std::array kForms = {Form::fused, Form::stepwise};
 
 struct Setting {
@@ -34,14 +36,14 @@ MakeProblem problem_for(Cell cell, const Setting& setting, Form form = Form::fus
                      State initial;
                      if (setting.initial_state) {
                        initial.h = select(tape.use(h_and_c), 2, 0);
-                       if (has_memory(cell)) initial.c = select(tape.use(h_and_c), 2, 1);
+                       if (cell == Cell::lstm) initial.c = select(tape.use(h_and_c), 2, 1);
                      }
                      const Layout layout(tape.context(), setting.lengths);
                      const RecurrentResult result =
                          layer.run(Sequence::from_padded(tape.use(x), layout), initial);
                      const Sequence& y = result.output;
                      const State& state = result.state;
-                     const Var c = has_memory(cell) ? state.c : state.h;
+                     const Var c = state.c.defined() ? state.c : state.h;
                      return concat({flat(slice(y.padded(), 0, 0, longest)), flat(state.h), flat(c)},
                                    0);
                    }};
@@ -78,7 +80,7 @@ const std::vector<Setting>& settings() {
 void for_each_setting(FunctionRef<Cell, const Setting&> test) {
   for (const Cell cell : kCells) {
     for (const Setting& setting : settings()) {
-      SCOPED_TRACE(fmt::format("cell {}, {}", static_cast<int>(cell), setting.name));
+      SCOPED_TRACE(fmt::format("{}, {}", shape_of(cell).name, setting.name));
       test(cell, setting);
     }
   }
@@ -114,6 +116,7 @@ TEST(Recurrent, WideLayersAreSound) {
       {Cell::lstm, {"LSTM 1025", {.input = 3, .hidden = 1025}}},
       {Cell::rnn_tanh,
        {"RNN 512", {.input = 3, .hidden = 512, .layers = 2, .bidirectional = true}}},
+      {Cell::gru, {"GRU 512", {.input = 3, .hidden = 512}}},
       {Cell::rnn_relu, {"RNN 1025", {.input = 3, .hidden = 1025}}}};
   for (const auto& [cell, setting] : cases) {
     SCOPED_TRACE(setting.name);
@@ -151,14 +154,15 @@ TEST(Recurrent, TruncationEqualsPiecesWithACarriedState) {
     Context context(Device::reference());
     const Recurrent layer(context, cell,
                           {.input = 1, .hidden = 4, .layers = 2, .bptt = bptt, .form = form});
-    CarriedState carried;
+    CarriedState carried(context, layer, 2);
     for (const auto& piece : pieces) {
       Tape tape(context);
       const RecurrentResult result = layer.run(constant(tape, piece), carried.on(tape));
+      carried.keep(result.state);  // before the backward pass, which must not notice
       tape.backward(sum(exp(result.output.data)));
-      carried = CarriedState(result.state);
     }
-    Outcome outcome = {{"h", carried.h.to_vector()}};
+    Tape tape(context);
+    Outcome outcome = {{"h", carried.on(tape).h.value().to_vector()}};
     for (const auto& [name, p] : layer.parameters()) outcome[name] = p.grad().to_vector();
     return outcome;
   };
@@ -185,25 +189,13 @@ TEST(Recurrent, AnLstmOfZerosHalvesItsCell) {
       EXPECT_TRUE(holds(result.state.c.value(), {1, 3, 1}, {0.5, 0.25, 0.125}));
       EXPECT_TRUE(holds(initial.c.grad(), {1, 3, 1}, {0.5, 0.25, 0.125}));
       if (form == Form::fused) continue;
-      const Var forget = result.step(0).gates[1];
-      EXPECT_TRUE(holds(forget.value(), {3, 1}, {0.5, 0.5, 0.5}));
-      EXPECT_TRUE(holds(forget.grad(), {3, 1}, {1, 0.5, 0.25}));
+      for (const Index sequence : {0, 1, 2}) {
+        const Signal forget = trace(tape, sequence).front().gates[1];
+        EXPECT_TRUE(near(forget.value[0], {0.5}));
+        EXPECT_TRUE(near(forget.grad[0], {std::pow(0.5, sequence)}));
+      }
     }
   });
-}
-
-TEST(Recurrent, StepsAreCheckedAndEndWithTheirTape) {
-  Context context(Device::reference());
-  const Lstm lstm(context, {.input = 1, .hidden = 1, .form = Form::stepwise});
-  std::optional<RecurrentResult> result;
-  {
-    Tape tape(context);
-    result = lstm.run(constant(tape, {{9, 9}}));
-    EXPECT_STREQ(result->step(1).gates[2].op(), "tanh");
-    EXPECT_THROW(result->step(2), Error);
-    EXPECT_THROW(result->step(0, 1), Error);
-  }
-  EXPECT_THROW(result->step(0), Error);
 }
 
 TEST(Recurrent, TheBackwardDirectionStartsAtEachSequencesOwnEnd) {
@@ -262,6 +254,7 @@ TEST(Recurrent, NamesMistakesInOneLine) {
   EXPECT_REFUSED(Lstm(context, {.input = 1, .hidden = 3}).run(x, {.h = state}),
                  "[1, 2, 4], but must be [1, 2, 3]");
   EXPECT_REFUSED(Rnn(context, {.input = 1, .hidden = 4}).run(x, {.c = state}), "only an LSTM");
+  EXPECT_REFUSED(Gru(context, {.input = 1, .hidden = 4}).run(x, {.c = state}), "only an LSTM");
   EXPECT_REFUSED(Lstm(context, {.input = 1}), "must be positive");
   EXPECT_REFUSED(Lstm(context, {.input = 1, .hidden = 1, .layers = 0}), "not 0");
   EXPECT_REFUSED(Lstm(context, {.input = 1, .hidden = 1, .bptt = -1}), "not -1");

@@ -14,6 +14,9 @@ enum class Mode {
   train,    ///< gradients and dropout
   inspect,  ///< gradients, but no dropout
   predict,  ///< neither: nothing is recorded for a backward pass
+  /// As inspect, but recurrent layers take their stepwise form, and parameters' gradients stay on
+  /// the tape. So it shows the inside of any model, and changes none.
+  trace,
 };
 
 /// One thing on a tape: a value, or a piece of the backward pass.
@@ -86,6 +89,15 @@ class Tape {
     return items;
   }
 
+  /// Adds an entry of any kind.
+  template <class T, class... Args>
+  T* append(Args&&... args) {
+    T* entry = new (take(sizeof(T))) T(std::forward<Args>(args)...);
+    entry->previous = std::exchange(last_, entry);
+    return entry;
+  }
+  const Entry* last_entry() const { return last_; }
+
   /// Finds the gradient of `loss`, which has one element. A tape goes backward once.
   void backward(Var loss);
   /// The same for any Var, given the gradient that reaches it.
@@ -99,13 +111,6 @@ class Tape {
 
     Function function;
   };
-
-  template <class T, class... Args>
-  T* append(Args&&... args) {
-    T* entry = new (take(sizeof(T))) T(std::forward<Args>(args)...);
-    entry->previous = std::exchange(last_, entry);
-    return entry;
-  }
 
   void* take(Index bytes);
   Var add_node(const char* op, const Tensor& value, bool needs_grad);

@@ -2,7 +2,9 @@
 
 #include <reel/tensor/tensor.h>
 
+#include <compare>
 #include <cstdint>
+#include <span>
 
 namespace reel {
 
@@ -19,6 +21,8 @@ class Var {
   Tape& tape() const;
   /// The name of the op that made it.
   const char* op() const;
+  /// What that op was given. An optional one may be undefined.
+  std::span<const Var> inputs() const;
   const Tensor& value() const;
   const Shape& shape() const { return value().shape(); }
   Index size(int axis) const { return value().size(axis); }
@@ -31,6 +35,9 @@ class Var {
   bool has_grad() const;
   /// What has reached it so far, or zeros.
   Tensor grad() const;
+
+  /// Equal if they are the same value on the same tape.
+  auto operator<=>(const Var&) const = default;
 
   // For an op's backward function.
 

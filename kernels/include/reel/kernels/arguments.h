@@ -3,6 +3,7 @@
 // What each kernel reads and writes. Every pointer is device memory, row-major and dense unless it
 // has strides. Outputs are overwritten unless they are marked "+=".
 
+#include <reel/kernels/cell.h>
 #include <reel/kernels/packing.h>
 #include <reel/kernels/types.h>
 
@@ -241,22 +242,16 @@ struct PoolArgs {
 
 // ---- Recurrent layers ----
 
-enum class Cell { rnn_tanh, rnn_relu, lstm };
-
-constexpr Index gate_count(Cell cell) { return cell == Cell::lstm ? 4 : 1; }
-
-/// Whether the state holds a cell c beside h. Without one, every pointer to a c is null.
-constexpr bool has_memory(Cell cell) { return cell == Cell::lstm; }
-
-/// The gates' inputs are x_t U + h_{t-1} W + b, in blocks of `hidden` columns.
+/// CellShape says how they meet in z.
 template <class Pointer>
 struct RecurrentWeights {
-  Pointer u = nullptr;  ///< [input, gates * hidden]
-  Pointer w = nullptr;  ///< [hidden, gates * hidden]
-  Pointer b = nullptr;  ///< [gates * hidden]
+  Pointer u = nullptr;  ///< [input, width]
+  Pointer w = nullptr;  ///< [hidden, width]
+  Pointer b = nullptr;  ///< [z_width]
 };
 
 /// Each is [directions, batch, hidden]. A null input is zeros; a null output is not wanted.
+/// For a cell without memory, c is null.
 template <class Pointer>
 struct RecurrentState {
   Pointer h = nullptr;
@@ -276,6 +271,11 @@ struct RecurrentArgs {
   Real* y = nullptr;           ///< [rows, directions * hidden]
   RecurrentState<Real*> final;
   Real* saved = nullptr;  ///< [recurrent_saved_size] written forward, used up backward
+
+  constexpr Index width() const { return shape_of(cell).blocks * hidden; }
+  constexpr Index z_width() const { return z_blocks(cell) * hidden; }
+  /// The column of z at which h W starts.
+  constexpr Index w_start() const { return shape_of(cell).shift * hidden; }
 };
 
 struct RecurrentGrads {

@@ -20,6 +20,9 @@ class ClassSoftmax {
   /// [rows] -log P(label), from x [rows, width] and i32 labels [rows]. A label of kNone gives 0.
   Var losses(Var x, const Tensor& labels) const;
 
+  /// [words] log P of every word, from one x [width], as sampling needs. It records no gradient.
+  Tensor log_probs(const Tensor& x) const;
+
   /// Without `vectors`, which belong to whoever made them.
   Parameters parameters() const;
 
@@ -27,6 +30,7 @@ class ClassSoftmax {
   Parameter word_vectors_, word_bias_;    // [words, width], [words]
   Parameter class_weights_, class_bias_;  // [width, classes], [classes]
   Tensor class_of_, starts_;              // i32 [words], [classes + 1]
+  Tensor members_, seats_;  // i32 [classes, largest] words or kNone; [words] their places in that
   Index largest_;
 };
 

@@ -23,34 +23,15 @@ struct RecurrentOptions {
   /// Truncated BPTT: the state runs through the whole sequence, but gradients stop every this many
   /// steps, counted from where each direction starts. 0 for full BPTT.
   Index bptt = 0;
+  /// Starts an LSTM's forget gate nearly open and its input gate nearly shut, so that its cell
+  /// fades over this many steps, and gradients reach as far. With 0 it fades over about four.
+  Index memory_span = 0;
   Form form = Form::fused;
 };
 
-/// A state that outlives its tape, to carry from one piece of a long sequence into the next.
-struct CarriedState {
-  Tensor h, c;
-
-  CarriedState() = default;
-  explicit CarriedState(const State& state);
-
-  State on(Tape& tape) const;
-};
-
-class RecurrentResult {
- public:
-  RecurrentResult(Sequence y, const State& final, std::span<const Step> steps)
-      : output(std::move(y)), state(final), steps_(steps) {}
-
-  /// In the stepwise form, all that step t computed. `pass` is layer * directions + direction, and
-  /// the backward direction counts t from each sequence's end. The rows of a sequence that has no
-  /// step t mean nothing: they were computed from zeros, and dropped.
-  Step step(Index t, Index pass = 0) const;
-
+struct RecurrentResult {
   Sequence output;  ///< [rows, directions * hidden] the last layer's h; forward half first
   State state;      ///< [layers * directions, batch, hidden] after each sequence's own last step
-
- private:
-  std::span<const Step> steps_;  // [passes, steps] in the tape's memory
 };
 
 /// Stacked recurrent layers over a ragged batch, in one direction or both.
@@ -60,18 +41,22 @@ class Recurrent {
 
   /// From a zero state.
   Sequence operator()(const Sequence& x) const { return run(x).output; }
-  /// `initial` is [layers * directions, batch, hidden]; a part that is undefined is zeros.
+  /// `initial` is [layers * directions, batch, hidden]; a part that is undefined is zeros. Only an
+  /// LSTM takes or gives a c.
   RecurrentResult run(const Sequence& x, const State& initial = {}) const;
 
   /// A layer that shares these parameters, in another form.
   Recurrent in_form(Form form) const;
 
+  Cell cell() const { return cell_; }
+  Shape state_shape(Index batch) const { return {std::ssize(weights_), batch, options_.hidden}; }
   Index output_width() const { return directions() * options_.hidden; }
   /// "0.forward.u", "0.forward.w", "0.forward.b", "0.backward.u" and so on, by layer.
   Parameters parameters() const;
 
  private:
   int directions() const { return options_.bidirectional ? 2 : 1; }
+  Tensor draw_mask(Tape& tape, Index batch) const;
 
   Cell cell_;
   RecurrentOptions options_;
@@ -93,6 +78,26 @@ class Lstm : public Recurrent {
  public:
   Lstm(Context& context, const RecurrentOptions& options)
       : Recurrent(context, Cell::lstm, options) {}
+};
+
+/// The gated recurrent unit, as PyTorch and cuDNN define it. gru_step gives its blocks' order.
+class Gru : public Recurrent {
+ public:
+  Gru(Context& context, const RecurrentOptions& options) : Recurrent(context, Cell::gru, options) {}
+};
+
+/// A state that outlives its tape, to carry from one piece of a long sequence into the next. The
+/// values go on and the gradients stop, which is truncated BPTT. It starts as zeros.
+class CarriedState {
+ public:
+  CarriedState(Context& context, const Recurrent& layer, Index batch);
+
+  State on(Tape& tape) const;
+  void keep(const State& state);
+  void clear();
+
+ private:
+  Tensor h_, c_;  // at fixed addresses, so that a step can be replayed
 };
 
 }  // namespace reel

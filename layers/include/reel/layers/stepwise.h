@@ -12,24 +12,33 @@ using kernels::Cell;
 
 template <class T>
 struct Weights {
-  T u;  ///< [input, gates * hidden]
-  T w;  ///< [hidden, gates * hidden]
-  T b;  ///< [gates * hidden]
+  T u;  ///< [input, blocks * hidden]
+  T w;  ///< [hidden, blocks * hidden]
+  T b;  ///< as wide as z
 };
 
-/// What a cell remembers. Only an LSTM has c.
+/// What one step hands to the next. h passes through W; c, if the cell has one, does not.
 struct State {
   Var h, c;
 };
 
-/// All that one step computed, each [batch, hidden].
+struct Gate {
+  const char* name = nullptr;
+  Var value;
+};
+
+/// All that one step computed. The state and the gates are [batch, hidden].
 struct Step {
   State state;
-  std::array<Var, 4> gates;  ///< an LSTM's i, f, g and o
+  Var z;  ///< x U + h W + b
+  std::array<Gate, 4> gates;
 };
 
 /// x is [batch, input].
-Step rnn_step(Var x, const State& previous, const Weights<Var>& weights, Var (*activation)(Var));
+Step rnn_step(Var x, const State& previous, const Weights<Var>& weights, Var (*f)(Var));
 Step lstm_step(Var x, const State& previous, const Weights<Var>& weights);
+Step gru_step(Var x, const State& previous, const Weights<Var>& weights);
+
+Step step_of(Cell cell, Var x, const State& previous, const Weights<Var>& weights);
 
 }  // namespace reel
