@@ -5,7 +5,7 @@ find_path(REEL_UTF8PROC_INCLUDE utf8proc.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
   *.cpp text/*.cpp data/*.cpp score/*.cpp train/*.cpp intent/*.cpp slots/*.cpp nlu/*.cpp
-  ngram/*.cpp lm/*.cpp trigram/*.cpp compare/*.cpp)
+  ngram/*.cpp lm/*.cpp trigram/*.cpp compare/*.cpp report/*.cpp learn/*.cpp)
 reel_library(tasks ${sources})
 target_include_directories(reel_tasks SYSTEM PRIVATE ${REEL_UTF8PROC_INCLUDE})
 target_link_libraries(reel_tasks

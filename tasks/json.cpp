@@ -26,6 +26,29 @@ Json describe(const std::vector<LabelScore>& scores) {
   return table;
 }
 
+Json describe(const Table& table) {
+  Json rows = Json::array();
+  for (const std::vector<Datum>& cells : table.rows) {
+    Json& row = rows.emplace_back(Json::array());
+    for (const Datum& cell : cells)
+      row.push_back(cell.number ? Json(*cell.number) : Json(cell.text));
+  }
+  return {{"header", table.header}, {"rows", std::move(rows)}};
+}
+
+Json describe(const LinePlot& plot) {
+  Json all = Json::array();
+  for (const Series& series : plot.series)
+    all.push_back({{"name", series.name}, {"points", series.points}});
+  return {
+      {"title", plot.title}, {"x", plot.x.label}, {"y", plot.y.label}, {"series", std::move(all)}};
+}
+
+Json describe(const HeatMap& map) {
+  return {
+      {"title", map.title}, {"rows", map.rows}, {"columns", map.columns}, {"values", map.values}};
+}
+
 void add(Json& object, const std::string& prefix, const Evaluation& evaluation) {
   object[prefix + "loss"] = evaluation.loss;
   for (const auto& [name, value] : evaluation.scores) object[prefix + name] = value;
@@ -62,6 +85,12 @@ std::string to_json(const Scores& scores) {
   for (const auto& [name, value] : figures_of(scores)) object[name] = value;
   if (!scores.intents.empty()) object["intents"] = describe(scores.intents);
   if (!scores.slots.empty()) object["slots"] = describe(scores.slots);
+  return object.dump();
+}
+
+std::string to_json(const TextScores& scores) {
+  Json object = {{"tokens", scores.tokens}};
+  for (const auto& [name, value] : figures_of(scores)) object[name] = value;
   return object.dump();
 }
 
@@ -108,6 +137,22 @@ std::string to_json(const Comparison& comparison) {
               {"methods", std::move(rows)},
               {"skipped", comparison.skipped}}
       .dump();
+}
+
+std::string to_json(const Report& report) {
+  Json object = {{"title", report.title}};
+  for (const char* part : {"figures", "tables", "plots", "heat_maps"})
+    object[part] = Json::object();
+  for (const auto& [name, value] : report.figures) object["figures"][name] = value;
+  for (const Report::Block& block : report.blocks) {
+    if (const auto* table = std::get_if<Table>(&block))
+      object["tables"][table->id] = describe(*table);
+    if (const auto* plot = std::get_if<LinePlot>(&block))
+      object["plots"][plot->id] = describe(*plot);
+    if (const auto* map = std::get_if<HeatMap>(&block))
+      object["heat_maps"][map->id] = describe(*map);
+  }
+  return object.dump();
 }
 
 std::string error_json(std::string_view message) {

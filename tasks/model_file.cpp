@@ -13,7 +13,8 @@ namespace {
 using nlohmann::json;
 
 constexpr int kFormatVersion = 1;
-constexpr std::array<std::string_view, 2> kKindNames = {"intents-and-slots", "trigram-or-real"};
+constexpr std::array<std::string_view, 3> kKindNames = {"intents-and-slots", "trigram-or-real",
+                                                        "language"};
 
 std::string_view name_of(ModelKind kind) { return kKindNames[static_cast<std::size_t>(kind)]; }
 

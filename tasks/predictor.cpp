@@ -34,12 +34,18 @@ Scores TextPredictor::evaluate(std::span<const Example> examples) {
   return scores;
 }
 
-std::unique_ptr<TextPredictor> load_predictor(const std::filesystem::path& path,
-                                              const Device& device) {
-  const ModelFile file(path, device);
+std::unique_ptr<TextPredictor> make_predictor(const ModelFile& file) {
   if (file.kind() == ModelKind::trigram_or_real)
     return std::make_unique<TrigramPredictor>(TrigramModel(file));
+  if (file.kind() == ModelKind::language) {
+    throw Error("a language model has no labels to predict; reel lm sample writes with it");
+  }
   return std::make_unique<Predictor>(Model(file));
+}
+
+std::unique_ptr<TextPredictor> load_predictor(const std::filesystem::path& path,
+                                              const Device& device) {
+  return make_predictor(ModelFile(path, device));
 }
 
 Answer answer_of(Prediction prediction) {

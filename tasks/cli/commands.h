@@ -4,6 +4,7 @@
 
 #include <reel/tasks/choose_device.h>
 #include <reel/tasks/data/read.h>
+#include <reel/tasks/lm/text_model.h>
 #include <reel/tasks/trigram/model.h>
 
 #include <cstdint>
@@ -13,6 +14,8 @@
 #include <vector>
 
 namespace reel::cli {
+
+constexpr int kFailure = 1, kWrongCall = 2;
 
 using Paths = std::vector<std::filesystem::path>;
 
@@ -83,6 +86,30 @@ struct TrigramRescoreCommand {
   DeviceChoice device{.name = "cpu"};
 };
 
+struct LmTrainCommand {
+  Paths text, dev;
+  std::filesystem::path output, log;
+  ReadOptions reading;
+  DeviceChoice device;
+  std::string unit = "char", cell = "lstm";
+  TextModelSettings settings;
+};
+
+struct LmSampleCommand {
+  std::filesystem::path model;
+  SampleOptions options;
+  DeviceChoice device{.name = "cpu"};
+};
+
+struct LearnCommand {
+  std::string lesson;
+  std::filesystem::path output, model;
+  std::optional<std::string> text;
+  std::uint64_t seed = 1;
+  DeviceChoice device{.name = "cpu"};
+  bool json = false;
+};
+
 int run(const TrainCommand& command);
 int run(const EvalCommand& command);
 int run(const PredictCommand& command);
@@ -91,5 +118,8 @@ int run(const TrigramDatasetCommand& command);
 int run(const TrigramTrainCommand& command);
 int run(const TrigramCompareCommand& command);
 int run(const TrigramRescoreCommand& command);
+int run(const LmTrainCommand& command);
+int run(const LmSampleCommand& command);
+int run(const LearnCommand& command);
 
 }  // namespace reel::cli

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <reel/tasks/data/corpus.h>
 #include <reel/tasks/json.h>
 #include <reel/tasks/predictor.h>
 
@@ -6,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "model_file.h"
 
 namespace reel::cli {
 namespace {
@@ -35,10 +37,24 @@ void warn_of_unseen(std::string_view kind, const std::vector<LabelScore>& scores
                   fmt::join(unseen, ", ")));
 }
 
+std::string score_text(const TextModel& model, const EvalCommand& command) {
+  const TextScores scores = model.score(read_running_text(command.data, command.reading));
+  if (command.json) return to_json(scores) + '\n';
+  std::string text = fmt::format("{:<14} {:9}\n", "tokens", scores.tokens);
+  for (const auto& [name, value] : figures_of(scores))
+    text += fmt::format("{:<14} {:9.4f}\n", name, value);
+  return text;
+}
+
 }  // namespace
 
 int run(const EvalCommand& command) {
-  const auto predictor = load_predictor(command.model, choose_device(command.device));
+  const ModelFile file(command.model, choose_device(command.device));
+  if (file.kind() == ModelKind::language) {
+    print(score_text(TextModel(file), command));
+    return 0;
+  }
+  const auto predictor = make_predictor(file);
   const Scores scores = predictor->evaluate(read_examples(command.data, command.reading));
   warn_of_unseen("intents", scores.intents, predictor->labels().intents);
   warn_of_unseen("slot types", scores.slots, predictor->labels().slot_types);

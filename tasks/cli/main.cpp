@@ -1,6 +1,7 @@
 // Parses the command line. Exit status: 0 on success, 1 with a one-line cause, 2 for a wrong call.
 
 #include <fmt/format.h>
+#include <reel/tasks/learn/lessons.h>
 #include <reel/tasks/nlu/settings.h>
 
 #include <CLI/CLI.hpp>
@@ -14,8 +15,6 @@
 namespace reel::cli {
 namespace {
 
-constexpr int kFailure = 1, kWrongCall = 2;
-
 constexpr const char* kUsage = R"(Train and run small recurrent networks.
 
   reel train DATA... -o MODEL    train an intent and slot model
@@ -27,6 +26,11 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel trigram train DIR -o MODEL         learn to tell them apart; eval and predict take the model
   reel trigram compare DIR                score classic features and the networks on them
   reel trigram rescore MODEL NBEST        choose among a speech recogniser's hypotheses
+
+  reel lm train TEXT... -o MODEL   train a language model of characters or words; eval takes it
+  reel lm sample MODEL             write with it
+
+  reel learn LESSON [-o PAGE.html]   hello, bptt, vanishing, gates, shapes or gradcheck
 
 reel COMMAND --help lists a command's options.
 )";
@@ -114,6 +118,13 @@ void add_training_options(CLI::App& app, auto& settings, std::filesystem::path& 
   app.add_option("--log", log, "Write a JSON line for each epoch to this file");
 }
 
+void add_recurrent_options(CLI::App& app, auto& settings) {
+  app.add_option("--layers", settings.layers, "Hidden layers (default: 1)")
+      ->transform(whole_number(1, 16));
+  app.add_option("--recurrent-dropout", settings.recurrent_dropout, "On the state between steps")
+      ->check(rate());
+}
+
 void add_options(CLI::App& app, TrainCommand& c) {
   app.description("Train an intent and slot model. The defaults are the default preset's.");
   app.add_option("DATA", c.data, "Files or folders of examples")->required();
@@ -124,14 +135,11 @@ void add_options(CLI::App& app, TrainCommand& c) {
       ->capture_default_str();
   app.add_option("--cell", c.cell, "What reads the words (default: lstm)")
       ->check(CLI::IsMember(encoder_names()));
-  app.add_option("--layers", c.layers, "Hidden layers (default: 1)")
-      ->transform(whole_number(1, 16));
   app.add_option("--optimizer", c.optimizer, "How weights are updated (default: adamw)")
       ->check(CLI::IsMember(optimizer_names()));
-  app.add_option("--recurrent-dropout", c.recurrent_dropout, "On the state between steps")
-      ->check(rate());
   app.add_option("--bptt", c.bptt, "Stop gradients every this many words (default: never)")
       ->transform(whole_number(0, 1'000'000));
+  add_recurrent_options(app, c);
   add_training_options(app, c, c.log, "128", "32");
   add_seed_option(app, c.seed);
   add_precision_option(app, c.device);
@@ -140,7 +148,7 @@ void add_options(CLI::App& app, TrainCommand& c) {
 }
 
 void add_options(CLI::App& app, EvalCommand& c) {
-  app.description("Score a model on labelled examples");
+  app.description("Score a model on labelled examples, or a language model on text");
   app.add_option("MODEL", c.model, "A trained model")->required();
   app.add_option("DATA", c.data, "Files or folders of examples")->required();
   app.add_flag("--json", c.json, "Print one JSON object, with scores from 0 to 1");
@@ -235,6 +243,65 @@ void add_options(CLI::App& app, TrigramRescoreCommand& c) {
   add_device_options(app, c.device);
 }
 
+void add_options(CLI::App& app, LmTrainCommand& c) {
+  std::vector<std::string> cells = encoder_names();
+  std::erase(cells, "mlp");
+  app.description("Train a language model on running text, by truncated BPTT");
+  app.add_option("TEXT", c.text, "Files or folders of text")->required();
+  app.add_option("-o,--output", c.output, "The model to write")->required();
+  app.add_option("--dev", c.dev, "Text that chooses the best epoch")->allow_extra_args(false);
+  app.add_option("--unit", c.unit, "What it reads and writes")
+      ->check(CLI::IsMember({"char", "word"}))
+      ->capture_default_str();
+  app.add_option("--cell", c.cell, "The recurrent cell")
+      ->check(CLI::IsMember(cells))
+      ->capture_default_str();
+  app.add_option("--bptt", c.settings.bptt,
+                 "Tokens that gradients cross (default: 64 characters or 32 words)")
+      ->transform(whole_number(1, 10'000));
+  add_recurrent_options(app, c.settings);
+  add_training_options(app, c.settings, c.log, "by the text's length", "up to 32 pieces");
+  add_seed_option(app, c.settings.seed);
+  add_precision_option(app, c.device);
+  add_encoding_option(app, c.reading);
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, LmSampleCommand& c) {
+  app.description("Write text with a language model");
+  app.add_option("MODEL", c.model, "What reel lm train wrote")->required();
+  app.add_option("--prompt", c.options.prompt, "The text to go on from");
+  app.add_option("--temperature", c.options.temperature,
+                 "Lower is safer and higher is wilder; 0 always takes the likeliest")
+      ->check(number("a number that is at least 0", [](double x) { return x >= 0; }))
+      ->capture_default_str();
+  app.add_option("--length", c.options.length,
+                 "Tokens to write (default: 500 characters or 120 words)")
+      ->transform(whole_number(0, 100'000'000));
+  add_seed_option(app, c.options.seed);
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, LearnCommand& c) {
+  std::string description = "Run a lesson. docs/learn is the book that goes with them.\n";
+  std::vector<std::string> names;
+  for (const Lesson& lesson : lessons()) {
+    description += fmt::format("\n  {:<11}{}", lesson.name, lesson.summary);
+    names.emplace_back(lesson.name);
+  }
+  app.description(description);
+  app.add_option("LESSON", c.lesson, "One of those")->required()->check(CLI::IsMember(names));
+  app.add_option("-o,--output", c.output, "Also write a page with the plots, such as lesson.html")
+      ->check([](const std::string& name) {
+        return name.ends_with(".html") || name.ends_with(".htm") ? "" : "must end in .html";
+      });
+  app.add_flag("--json", c.json, "Print one JSON object, with the tables and the plots' numbers");
+  app.add_option("--model", c.model, "For gates: a model of your own");
+  app.add_option("--text", c.text, "For gates: the text to read");
+  add_seed_option(app, c.seed);
+  add_device_options(app, c.device);
+}
+
 /// CLI11 would read "[a, b]" as a list of two. So such an argument gets a NUL in front, which no
 /// real one has, until it has been parsed.
 void parse_verbatim(CLI::App& app, std::span<char*> arguments) {
@@ -279,11 +346,14 @@ constexpr auto kCommands =
                             {"trigram train", parse_and_run<TrigramTrainCommand>},
                             {"trigram compare", parse_and_run<TrigramCompareCommand>},
                             {"trigram rescore", parse_and_run<TrigramRescoreCommand>},
+                            {"lm train", parse_and_run<LmTrainCommand>},
+                            {"learn", parse_and_run<LearnCommand>},
+                            {"lm sample", parse_and_run<LmSampleCommand>},
                             {"check", parse_and_run<CheckCommand>}});
 
 int dispatch(std::span<char*> arguments) {
-  const std::size_t words =
-      !arguments.empty() && arguments[0] == std::string_view("trigram") ? 2 : 1;
+  const std::string_view first = arguments.empty() ? "" : arguments[0];
+  const std::size_t words = first == "trigram" || first == "lm" ? 2 : 1;
   if (arguments.size() < words) {
     std::fputs(kUsage, stderr);
     return kWrongCall;

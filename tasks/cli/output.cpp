@@ -16,11 +16,12 @@ void print(std::string_view text) {
 
 void say(std::string_view line) { std::fputs((printable(line) + '\n').c_str(), stderr); }
 
-std::string printable(std::string_view text) {
+std::string printable(std::string_view text, std::string_view allowed) {
   std::string shown;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    shown += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+    const bool is_control = (byte < 0x20 || byte == 0x7f) && allowed.find(c) == allowed.npos;
+    shown += is_control ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
   return shown;
 }

@@ -13,6 +13,6 @@ void print(std::string_view text);
 void say(std::string_view line);
 
 /// Users' text with its control characters escaped, so that it cannot drive the terminal.
-std::string printable(std::string_view text);
+std::string printable(std::string_view text, std::string_view allowed = "");
 
 }  // namespace reel::cli

@@ -9,7 +9,7 @@ namespace {
 
 Settings settings_of(const TrainCommand& command) {
   Settings settings = Settings::preset(command.preset);
-  if (command.cell) settings.architecture.encoder = encoder_named(*command.cell);
+  if (command.cell) settings.architecture.cell = encoder_named(*command.cell);
   const auto set = [](auto& setting, const auto& given) { setting = given.value_or(setting); };
   set(settings.architecture.hidden, command.hidden);
   set(settings.architecture.layers, command.layers);
@@ -21,8 +21,7 @@ Settings settings_of(const TrainCommand& command) {
   set(settings.training.optimizer.learning_rate, command.learning_rate);
   set(settings.training.seed, command.seed);
   settings.epochs = command.epochs;
-  if (settings.architecture.encoder == Encoder::mlp &&
-      (command.bptt || command.recurrent_dropout)) {
+  if (!settings.architecture.cell && (command.bptt || command.recurrent_dropout)) {
     say("reel: an MLP has no recurrence, so --bptt and --recurrent-dropout do nothing");
   }
   return settings;

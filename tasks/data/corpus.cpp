@@ -5,8 +5,10 @@
 #include <array>
 
 #include "data/folder.h"
+#include "data/limits.h"
 #include "data/lines.h"
 #include "data/tagged_words.h"
+#include "text/utf8.h"
 
 namespace reel {
 namespace {
@@ -71,17 +73,7 @@ class CorpusReader {
 
   void read(const fs::path& path) {
     const std::size_t before = documents.size();
-    if (!fs::is_directory(path)) {
-      read_file(read_text_file(path, options_));
-    } else {
-      for (const fs::path& file : files_under(path, options_.warn)) {
-        try {
-          read_file(read_text_file(file, options_));
-        } catch (const BinaryFile& reason) {
-          if (options_.warn) options_.warn(fmt::format("passed over {}", reason.what()));
-        }
-      }
-    }
+    for_each_text_file(path, options_, [&](const TextFile& file) { read_file(file); });
     if (documents.size() == before) throw Error("{}: holds no words", path.string());
   }
 
@@ -159,6 +151,25 @@ std::vector<Document> read_corpus(std::span<const fs::path> paths, Vocabulary& w
   CorpusReader reader(words, options);
   for (const fs::path& path : paths) reader.read(path);
   return std::move(reader.documents);
+}
+
+std::string read_running_text(std::span<const fs::path> paths, const ReadOptions& options) {
+  std::string text;
+  for (const fs::path& path : paths) {
+    if (fs::is_directory(path)) refuse_splits(path, sorted_entries(path));
+    const std::size_t before = text.size();
+    for_each_text_file(path, options, [&](const TextFile& file) {
+      if (trim(file.text).empty()) return;
+      text += file.text;
+      if (!text.ends_with('\n')) text += '\n';
+      if (text.size() > kMaxFileBytes) {
+        throw Error("{}: the text comes to more than {} GiB, which is the limit",
+                    file.path.string(), kMaxFileBytes >> 30);
+      }
+    });
+    if (text.size() == before) throw Error("{}: holds no text", path.string());
+  }
+  return text;
 }
 
 WordIds ids_of(std::span<const SpokenWord> sentence, const Vocabulary& words) {

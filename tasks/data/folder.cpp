@@ -40,21 +40,25 @@ std::vector<fs::path> sorted_entries(const fs::path& folder) {
   return entries;
 }
 
-std::vector<fs::path> files_under(const fs::path& folder,
-                                  const std::function<void(const std::string&)>& warn) {
-  std::vector<fs::path> files;
-  for (const fs::path& entry : sorted_entries(folder)) {
-    const bool hidden = entry.filename().string().starts_with('.');
-    if (!hidden && fs::is_regular_file(entry)) {
-      files.push_back(entry);
-    } else if (!hidden && fs::is_directory(fs::symlink_status(entry))) {
-      std::ranges::move(files_under(entry, warn), std::back_inserter(files));
-    } else if (warn) {
-      warn(fmt::format("passed over {}: is {}", entry.string(),
-                       hidden ? "hidden" : "no ordinary file or folder"));
+void for_each_text_file(const fs::path& path, const ReadOptions& options,
+                        const std::function<void(const TextFile&)>& visit) {
+  if (!fs::is_directory(path)) return visit(read_text_file(path, options));
+  const auto pass_over = [&](const std::string& reason) {
+    if (options.warn) options.warn("passed over " + reason);
+  };
+  for (const fs::path& entry : sorted_entries(path)) {
+    if (entry.filename().string().starts_with('.')) {
+      pass_over(entry.string() + ": is hidden");
+    } else if (!fs::is_regular_file(entry) && !fs::is_directory(fs::symlink_status(entry))) {
+      pass_over(entry.string() + ": is no ordinary file or folder");
+    } else {
+      try {
+        for_each_text_file(entry, options, visit);
+      } catch (const BinaryFile& reason) {
+        pass_over(reason.what());
+      }
     }
   }
-  return files;
 }
 
 void refuse_splits(const fs::path& folder, std::span<const fs::path> entries) {

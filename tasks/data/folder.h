@@ -6,15 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "data/text_file.h"
+
 namespace reel {
 
 /// Sorted, so that the examples' order does not depend on the file system.
 std::vector<std::filesystem::path> sorted_entries(const std::filesystem::path& folder);
 
-/// The ordinary files in a folder and its subfolders, sorted. `warn`, if set, hears of the rest:
-/// what is hidden, pipes and devices, and links to folders.
-std::vector<std::filesystem::path> files_under(const std::filesystem::path& folder,
-                                               const std::function<void(const std::string&)>& warn);
+/// Reads a file, or the text files in a folder and its subfolders, in sorted order. `options.warn`
+/// hears of the rest: what is hidden or binary, pipes and devices, and links to folders.
+void for_each_text_file(const std::filesystem::path& path, const ReadOptions& options,
+                        const std::function<void(const TextFile&)>& visit);
 
 /// Throws if the name of one of a folder's entries marks it as dev or test data, which must never
 /// be trained on unasked.

@@ -32,10 +32,11 @@ Format seq_format();
 Format conll_format();
 Format conllu_format();
 Format tsv_format();
+Format class_file_format();
 
 /// The first that matches a file reads it.
 inline std::vector<Format> formats() {
-  return {seq_format(), conllu_format(), tsv_format(), conll_format()};
+  return {seq_format(), conllu_format(), tsv_format(), conll_format(), class_file_format()};
 }
 
 }  // namespace reel

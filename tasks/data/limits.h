@@ -3,6 +3,7 @@
 #include <reel/kernels/error.h>
 
 #include <cstddef>
+#include <string_view>
 
 // Far above real use. They turn a wrong or damaged file into a quick error. docs/data.md lists
 // them.
@@ -13,6 +14,12 @@ constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;  ///< after gunzip
 constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxExampleWords = 10'000;
 constexpr std::size_t kMaxTextTokens = 20'000;
+
+constexpr int kMostWidth = 4096, kMostLayers = 16;  ///< of a network
+
+inline void expect_size(int value, int most, std::string_view name) {
+  if (value < 1 || value > most) throw Error("{} must be from 1 to {}, not {}", name, most, value);
+}
 
 inline void check_token_count(std::size_t tokens) {
   if (tokens > kMaxTextTokens)

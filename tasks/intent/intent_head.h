@@ -8,14 +8,28 @@
 
 namespace reel {
 
-/// Many to one: a score for each intent, from the most that any word says of each feature.
+struct IntentHeadOptions {
+  MlpOptions mlp;     ///< its output is the number of intents
+  bool pools = true;  ///< reads the most that any word says of each feature, or else the last word
+  /// For two intents, one output: the softmax of (0, s) is the sigmoid of s.
+  bool sigmoid = false;
+  double smoothing = 0;
+};
+
+/// Many to one: a score for each intent.
 class IntentHead {
  public:
-  IntentHead(Context& context, const MlpOptions& options, double smoothing)
-      : mlp_(context, options), smoothing_(smoothing) {}
+  IntentHead(Context& context, const IntentHeadOptions& options)
+      : mlp_(context, mlp_of(options)),
+        sigmoid_(options.sigmoid),
+        pools_(options.pools),
+        smoothing_(options.smoothing) {}
 
   /// [batch, intents]
-  Var scores(const Sequence& words) const { return mlp_(max_pool(words)); }
+  Var scores(const Sequence& words) const {
+    const Var outputs = mlp_(pools_ ? max_pool(words) : words.last());
+    return sigmoid_ ? concat({outputs * 0, outputs}, -1) : outputs;
+  }
 
   Var loss(Var scores, const Tensor& labels) const {
     return cross_entropy(scores, labels, {.smoothing = smoothing_});
@@ -28,7 +42,13 @@ class IntentHead {
   Parameters parameters() const { return mlp_.parameters(); }
 
  private:
+  static MlpOptions mlp_of(IntentHeadOptions options) {
+    if (options.sigmoid) options.mlp.output = 1;
+    return options.mlp;
+  }
+
   Mlp mlp_;
+  bool sigmoid_, pools_;
   double smoothing_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "train/batches.h"
+#include "data/limits.h"
 
 namespace reel {
 namespace {
@@ -27,6 +27,12 @@ std::vector<int> places_by_class(std::span<const int> class_of, std::vector<int>
 
 }  // namespace
 
+void LanguageModelOptions::check() const {
+  expect_size(embedding, kMostWidth, "the embedding's width");
+  expect_size(hidden, kMostWidth, "the hidden size");
+  expect_size(layers, kMostLayers, "the number of layers");
+}
+
 LanguageModel::LanguageModel(Context& context, std::vector<int> class_of,
                              const LanguageModelOptions& options)
     : options_(options),
@@ -35,12 +41,19 @@ LanguageModel::LanguageModel(Context& context, std::vector<int> class_of,
       place_of_(places_by_class(class_of_, class_sizes_)),
       words_(context, std::ssize(class_of_), options.embedding),
       classes_(context, std::ssize(class_sizes_), options.embedding),
-      lstm_(context, {.input = options.embedding,
-                      .hidden = options.hidden,
-                      .bidirectional = true,
-                      .dropout = options.dropout}),
-      dropout_(options.dropout),
-      heads_{make_head(context), make_head(context)} {}
+      recurrent_(context, options.cell,
+                 {.input = options.embedding,
+                  .hidden = options.hidden,
+                  .layers = options.layers,
+                  .bidirectional = options.both_ways,
+                  .dropout = options.dropout,
+                  .recurrent_dropout = options.recurrent_dropout}),
+      dropout_(options.dropout) {
+  // A second layer's forward half would read the first's backward half, and so see its own answer.
+  if (options.both_ways && options.layers > 1) throw Error("a model of both ways has one layer");
+  heads_.push_back(make_head(context));
+  if (options.both_ways) heads_.push_back(make_head(context));
+}
 
 LanguageModel::Head LanguageModel::make_head(Context& context) const {
   return {Linear(context, options_.hidden, options_.embedding),
@@ -54,76 +67,43 @@ void LanguageModel::start_from(std::span<const int> counts) const {
   for (const Head& head : heads_) head.softmax.start_from(frequencies);
 }
 
-std::vector<int> LanguageModel::rows_of(std::span<const WordIds> sentences) {
-  std::vector<int> rows = steps_of(sentences);
-  for (int& count : rows) ++count;
-  return rows;
-}
-
-LanguageModel::Batch LanguageModel::upload(RowPacker& rows, const Layout& layout,
-                                           std::span<const WordIds> sentences) const {
-  // The first row is the start's. For the backward model, the start is labelled as the end.
-  const auto look_up = [&](const std::vector<int>& table, int shift) {
-    return rows.ids([&](int example, int row) {
-      const int at = row - 1 + shift;
-      const int word = word_at(sentences[example], at);
-      if (word == kUnknownWord || at < -1 || at > std::ssize(sentences[example])) return kNone;
-      return table[shift != 0 && word == kSentenceStart ? kSentenceEnd : word];
-    });
-  };
-  return {{look_up(place_of_, 0), layout},
-          look_up(class_of_, 0),
-          {look_up(place_of_, 1), look_up(place_of_, -1)}};
-}
-
-std::array<Var, 2> LanguageModel::losses(Tape& tape, const Batch& batch) const {
+RecurrentResult LanguageModel::read(Tape& tape, const Batch& batch, const State& initial) const {
   const Sequence words = words_(tape, batch.words);
-  const Var states = dropout_(lstm_(words.with(words.data + classes_(tape, batch.classes)))).data;
-  const auto of = [&](Index way) {
-    const Var half = slice(states, 1, way * options_.hidden, (way + 1) * options_.hidden);
-    return heads_[way].softmax.losses(heads_[way].projection(half), batch.labels[way]);
-  };
-  return {of(0), of(1)};
+  return recurrent_.run(words.with(words.data + classes_(tape, batch.classes)), initial);
 }
 
-std::vector<BothWays> LanguageModel::log_probs(Context& context,
-                                               std::span<const WordIds> sentences) const {
-  const std::vector<int> lengths = rows_of(sentences);
-  std::vector<BothWays> found(sentences.size());
-  RowPacker rows;
-  for (const std::vector<int>& chosen : batches_by_length(lengths)) {
-    Tape tape(context, Mode::predict);
-    const auto [forward, backward] =
-        losses(tape, upload(rows, rows.arrange(context, chosen, lengths), sentences));
-    rows.unpack(-forward.value(), [&](int example) -> auto& { return found[example].forward; });
-    rows.unpack(-backward.value(), [&](int example) -> auto& { return found[example].backward; });
-  }
-  // From the rows that foresaw them to the words' own places.
-  for (auto& [forward, backward] : found) {
-    forward.pop_back();
-    std::ranges::rotate(backward, backward.begin() + 2);
-    backward.erase(backward.end() - 2);
+std::array<Var, 2> LanguageModel::losses(const Sequence& states, const Batch& batch) const {
+  const Var dropped = dropout_(states).data;
+  std::array<Var, 2> found;
+  for (Index way = 0; way < std::ssize(heads_); ++way) {
+    const Var own = slice(dropped, 1, way * options_.hidden, (way + 1) * options_.hidden);
+    found[way] = heads_[way].softmax.losses(heads_[way].projection(own), batch.labels[way]);
   }
   return found;
+}
+
+std::vector<float> LanguageModel::next_log_probs(const Sequence& states) const {
+  const auto& [projection, softmax] = heads_.front();
+  const Var last = slice(select(states.last(), 0, 0), 0, 0, options_.hidden);
+  const std::vector<float> by_place =
+      softmax.log_probs(projection(last).value()).to_vector<float>();
+  std::vector<float> by_word(by_place.size());
+  for (std::size_t word = 0; word < by_word.size(); ++word)
+    by_word[word] = by_place[place_of_[word]];
+  return by_word;
 }
 
 Parameters LanguageModel::parameters() const {
   Parameters all;
   append(all, "words", words_.parameters());
   append(all, "classes", classes_.parameters());
-  append(all, "lstm", lstm_.parameters());
-  for (const auto& [name, head] : {std::pair{"forward", heads_[0]}, {"backward", heads_[1]}}) {
-    append(all, name, head.projection.parameters());
-    append(all, name, head.softmax.parameters());
+  append(all, "recurrent", recurrent_.parameters());
+  for (std::size_t way = 0; way < heads_.size(); ++way) {
+    const char* name = way == 0 ? "forward" : "backward";
+    append(all, name, heads_[way].projection.parameters());
+    append(all, name, heads_[way].softmax.parameters());
   }
   return all;
-}
-
-std::vector<int> steps_of(std::span<const WordIds> sentences) {
-  std::vector<int> steps;
-  steps.reserve(sentences.size());
-  for (const WordIds& sentence : sentences) steps.push_back(static_cast<int>(sentence.size()) + 1);
-  return steps;
 }
 
 }  // namespace reel

@@ -4,7 +4,6 @@
 #include <reel/layers/embedding.h>
 #include <reel/layers/linear.h>
 #include <reel/layers/recurrent.h>
-#include <reel/tasks/data/corpus.h>
 
 #include "train/row_packer.h"
 
@@ -13,25 +12,25 @@ namespace reel {
 struct LanguageModelOptions {
   int embedding = 128;
   int hidden = 256;  ///< in each direction
-  double dropout = 0;
+  int layers = 1;
+  Cell cell = Cell::lstm;
+  bool both_ways = false;  ///< also foresee each word from those after it
+  double dropout = 0, recurrent_dropout = 0;
+
+  /// Throws if a size is outside its limits.
+  void check() const;
 };
 
-/// Log probabilities of a sentence's words, and then of its end or, backwards, of its start.
-/// kUnknownWord gets 0.
-struct BothWays {
-  std::vector<float> forward;   ///< given the words before
-  std::vector<float> backward;  ///< given the words after
-};
-
-/// Two language models in one BiLSTM: its forward half foresees the next word, and its backward
-/// half the previous one. One table of word vectors is their input and their softmaxes' weights.
+/// A recurrent layer that foresees the next word, where a word is any symbol. Going both ways, it
+/// is two models in one: its backward half foresees the previous word. One table of word vectors is
+/// its input and its softmaxes' weights.
 class LanguageModel {
  public:
-  /// It has a row for each word and for the mark at either end. Words stand as their table rows.
+  /// Words stand as their table rows.
   struct Batch {
     Ragged words;                  ///< i32 [rows]
     Tensor classes;                ///< i32 [rows]
-    std::array<Tensor, 2> labels;  ///< i32 [rows] the next word, and the previous
+    std::array<Tensor, 2> labels;  ///< i32 [rows] the next word and, both ways, the previous
   };
 
   /// `class_of` is what find_word_classes gives.
@@ -40,15 +39,28 @@ class LanguageModel {
   /// Lets training start from these counts of the words.
   void start_from(std::span<const int> counts) const;
 
-  /// The rows that each sentence takes in a batch.
-  static std::vector<int> rows_of(std::span<const WordIds> sentences);
-  /// For a packer that is arranged by `rows_of` these sentences.
-  Batch upload(RowPacker& rows, const Layout& layout, std::span<const WordIds> sentences) const;
-  /// [rows] -log P(label), forward and backward.
-  std::array<Var, 2> losses(Tape& tape, const Batch& batch) const;
+  /// `word(example, row, shift)` is the word or kNone that a row reads, for a shift of 0, or that
+  /// it should foresee, for 1 and -1.
+  template <class F>
+  Batch upload(RowPacker& rows, const Layout& layout, const F& word) const {
+    const auto look_up = [&](const std::vector<int>& table, int shift) {
+      return rows.ids([&](int example, int row) {
+        const int found = word(example, row, shift);
+        return found == kNone ? kNone : table[found];
+      });
+    };
+    return {{look_up(place_of_, 0), layout},
+            look_up(class_of_, 0),
+            {look_up(place_of_, 1), options_.both_ways ? look_up(place_of_, -1) : Tensor()}};
+  }
 
-  std::vector<BothWays> log_probs(Context& context, std::span<const WordIds> sentences) const;
+  RecurrentResult read(Tape& tape, const Batch& batch, const State& initial = {}) const;
+  /// [rows] -log P(label) for each way, from what `read` gave.
+  std::array<Var, 2> losses(const Sequence& states, const Batch& batch) const;
+  /// [words] log P of each word, to follow the first of the sequences that `read` gave.
+  std::vector<float> next_log_probs(const Sequence& states) const;
 
+  const Recurrent& recurrent() const { return recurrent_; }
   const std::vector<int>& class_of() const { return class_of_; }
   const LanguageModelOptions& options() const { return options_; }
   Parameters parameters() const;
@@ -65,18 +77,9 @@ class LanguageModel {
   std::vector<int> class_of_, class_sizes_;
   std::vector<int> place_of_;  // each word's row of the table, where the words stand class by class
   Embedding words_, classes_;
-  Lstm lstm_;
+  Recurrent recurrent_;
   Dropout dropout_;
-  std::array<Head, 2> heads_;
+  std::vector<Head> heads_;  // for each way
 };
-
-/// Each sentence's words, and one more for its end.
-std::vector<int> steps_of(std::span<const WordIds> sentences);
-
-/// At `position` in a sentence, with the marks for its start and end beyond it.
-inline int word_at(const WordIds& sentence, int position) {
-  if (position < 0) return kSentenceStart;
-  return position < std::ssize(sentence) ? sentence[position] : kSentenceEnd;
-}
 
 }  // namespace reel

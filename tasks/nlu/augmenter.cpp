@@ -38,6 +38,15 @@ Augmenter::Augmenter(const Lexicon& lexicon, const Sentences& originals,
   }
   // Where one sentence in twenty has a mark, the data shows what marks mean better than we can.
   if (20 * marked > std::ssize(originals.sentences)) options_.final_mark = 0;
+
+  // Tags on every word, such as parts of speech, are no values. A swap would break the grammar that
+  // they follow, and spelling and capitals are their best clues.
+  const auto is_outside = [](const Word& word) { return word.tag == TagSet::kOutside; };
+  if (!values_.empty() && std::ranges::none_of(originals.words, is_outside)) {
+    options_.swap_value = options_.final_mark = 0;
+    options_.lower_case /= 6;
+    options_.hide_spelling /= 6;
+  }
 }
 
 const Sentences& Augmenter::vary(DataRandom& random) {

@@ -33,15 +33,16 @@ char place_in(const TokenSpan& value, int word) {
 
 /// Calls `visit` with each of the word's features, in the order of Bag.
 template <class F>
-void for_each_feature(std::string_view word, bool subwords, const F& visit) {
+void for_each_feature(std::string_view word, Spelling spelling, const F& visit) {
   std::string feature;
   const auto emit = [&](char kind, std::string_view text) {
     visit(feature.assign(1, kind).append(text));
   };
-  if (!subwords) return emit(kWord, normalize(word));
+  if (spelling == Spelling::exact) return emit(kWord, normalize(word));
 
   const std::string folded = fold(word);
   emit(kWord, folded);
+  if (spelling == Spelling::folded) return;
   const std::string marked = '<' + std::string(substring(folded, 0, kLongestSpelling)) + '>';
   const std::vector<std::string_view> letters = code_points(marked);
   for (const std::size_t n : {3, 4}) {
@@ -57,13 +58,13 @@ void for_each_feature(std::string_view word, bool subwords, const F& visit) {
 
 }  // namespace
 
-Features Features::learn(const Vocabulary& words, std::span<const int> counts, bool subwords,
+Features Features::learn(const Vocabulary& words, std::span<const int> counts, Spelling spelling,
                          std::span<const std::string> marked_types) {
   Vocabulary seen;
   std::vector<Index> totals;    // how often each occurs
   std::vector<Index> carriers;  // in how many distinct words
   for (int word = 0; word < words.size(); ++word) {
-    for_each_feature(words[word], subwords, [&](const std::string& feature) {
+    for_each_feature(words[word], spelling, [&](const std::string& feature) {
       const int id = seen.add(feature);
       totals.resize(seen.size());
       totals[id] += counts[word];
@@ -85,13 +86,13 @@ Features Features::learn(const Vocabulary& words, std::span<const int> counts, b
     for (const char place : kPlaces) known.add(mark_feature(place, type));
   }
   for (const int id : order) known.add(seen[id]);
-  return {std::move(known), subwords};
+  return {std::move(known), spelling};
 }
 
 Bag Features::encode(std::string_view word, std::vector<int>& ids) const {
   const auto begin = static_cast<int>(ids.size());
   Bag bag{begin, begin, begin, begin, begin};
-  for_each_feature(word, subwords_, [&](const std::string& feature) {
+  for_each_feature(word, spelling_, [&](const std::string& feature) {
     const int id = known_.find(feature);
     if (id == kNone) return;
     ids.push_back(id);

@@ -2,6 +2,7 @@
 
 #include <reel/kernels/types.h>
 #include <reel/tasks/data/tags.h>
+#include <reel/tasks/nlu/settings.h>
 #include <reel/tasks/text/vocabulary.h>
 
 #include <span>
@@ -30,11 +31,11 @@ struct Marks {
 /// Each starts with a letter for its kind. "Oslo" has "woslo", "g<os", "gosl", ..., "sa" and "cT".
 class Features {
  public:
-  Features(Vocabulary known, bool subwords) : known_(std::move(known)), subwords_(subwords) {}
+  Features(Vocabulary known, Spelling spelling) : known_(std::move(known)), spelling_(spelling) {}
 
   /// The features worth learning for these words, where word i occurs counts[i] times, and the
   /// marks for values of these types.
-  static Features learn(const Vocabulary& words, std::span<const int> counts, bool subwords,
+  static Features learn(const Vocabulary& words, std::span<const int> counts, Spelling spelling,
                         std::span<const std::string> marked_types = {});
 
   /// Appends the word's known features to `ids`.
@@ -48,7 +49,7 @@ class Features {
 
  private:
   Vocabulary known_;
-  bool subwords_;
+  Spelling spelling_;
 };
 
 }  // namespace reel

@@ -68,7 +68,7 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
   const auto marked_types =
       architecture.known_values ? tag_set.slot_types() : std::vector<std::string>();
   return {architecture.splitting,
-          Features::learn(words.strings, words.counts, architecture.subwords, marked_types),
+          Features::learn(words.strings, words.counts, architecture.spelling, marked_types),
           Vocabulary({intents.begin(), intents.end()}), std::move(tag_set), std::move(values)};
 }
 

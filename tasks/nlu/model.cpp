@@ -1,5 +1,6 @@
 // What an intent and slot model keeps in its file. docs/models.md describes it.
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "model_file.h"
@@ -10,26 +11,35 @@ namespace {
 
 using nlohmann::json;
 
+constexpr std::array<std::string_view, 3> kSpellings = {"exact", "folded", "subwords"};
+
 json describe(const Architecture& a) {
   return {{"splitting", a.splitting == Splitting::words ? "words" : "white_space"},
-          {"subwords", a.subwords},
+          {"spelling", kSpellings[static_cast<std::size_t>(a.spelling)]},
           {"known_values", a.known_values},
-          {"cell", encoder_names()[static_cast<std::size_t>(a.encoder)]},
+          {"cell", a.cell ? shape_of(*a.cell).name : "mlp"},
+          {"bidirectional", a.bidirectional},
           {"embedding", a.embedding},
           {"hidden", a.hidden},
           {"layers", a.layers},
+          {"sigmoid", a.sigmoid},
           {"crf", a.crf}};
 }
 
 Architecture architecture_from(const json& fields) {
+  const auto* spelling = std::ranges::find(kSpellings, fields.at("spelling").get<std::string>());
   const Architecture a{
       .splitting = fields.at("splitting") == "words" ? Splitting::words : Splitting::white_space,
-      .subwords = fields.at("subwords"),
+      .spelling = spelling == kSpellings.end()
+                      ? Spelling()
+                      : static_cast<Spelling>(spelling - kSpellings.begin()),
       .known_values = fields.at("known_values"),
-      .encoder = encoder_named(fields.at("cell").get<std::string>()),
+      .cell = encoder_named(fields.at("cell").get<std::string>()),
+      .bidirectional = fields.at("bidirectional"),
       .embedding = fields.at("embedding"),
       .hidden = fields.at("hidden"),
       .layers = fields.at("layers"),
+      .sigmoid = fields.at("sigmoid"),
       .crf = fields.at("crf")};
   a.check();
   if (describe(a) != fields) throw Error("its architecture is not one that this reel knows");
@@ -38,7 +48,7 @@ Architecture architecture_from(const json& fields) {
 
 /// Refuses metadata that describes a far larger network than the file holds, before it is built.
 void check_size(const ModelFile& file, const Architecture& a, const Lexicon& lexicon) {
-  const Index labels = lexicon.intents.size() + lexicon.tags.size() - 1;
+  const Index labels = lexicon.intents.size() + lexicon.tags.size() - 2;
   file.expect_weights(Index{a.embedding} * (lexicon.features.known().size() + a.hidden) +
                       Index{a.hidden} * (Index{a.layers - 1} * a.hidden + labels));
 }
@@ -50,7 +60,7 @@ Model::Model(const ModelFile& file) {
     const auto field = [&](const char* name) { return json::parse(reader.field(name)); };
     const Architecture a = architecture_from(field("architecture"));
     using Names = std::vector<std::string>;
-    Lexicon lexicon{a.splitting, Features(Vocabulary(field("features").get<Names>()), a.subwords),
+    Lexicon lexicon{a.splitting, Features(Vocabulary(field("features").get<Names>()), a.spelling),
                     Vocabulary(field("intents").get<Names>()), TagSet(field("tags").get<Names>()),
                     KnownValues(field("values").get<KnownValues::Lists>())};
     check_size(file, a, lexicon);

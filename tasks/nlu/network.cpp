@@ -12,17 +12,18 @@ Network::Network(Context& context, const Architecture& architecture, const Lexic
     : embedding_(context, lexicon.features.known().size(), architecture.embedding,
                  {.deviation = regularisation.embedding_deviation}),
       dropout_(regularisation.dropout),
+      drop_outputs_(regularisation.drop_outputs),
       slot_weight_(regularisation.slot_weight) {
   // Above a recurrent encoder a head is one linear layer. Without one, it has the hidden layers.
   MlpOptions head{.input = architecture.embedding, .dropout = regularisation.dropout};
-  if (architecture.encoder == Encoder::mlp) {
+  if (!architecture.cell) {
     head.hidden.assign(architecture.layers, architecture.hidden);
   } else {
-    recurrent_.emplace(context, architecture.encoder == Encoder::lstm ? Cell::lstm : Cell::rnn_tanh,
+    recurrent_.emplace(context, *architecture.cell,
                        RecurrentOptions{.input = architecture.embedding,
                                         .hidden = architecture.hidden,
                                         .layers = architecture.layers,
-                                        .bidirectional = true,
+                                        .bidirectional = architecture.bidirectional,
                                         .dropout = regularisation.dropout,
                                         .recurrent_dropout = regularisation.recurrent_dropout,
                                         .bptt = regularisation.bptt});
@@ -31,7 +32,11 @@ Network::Network(Context& context, const Architecture& architecture, const Lexic
 
   if (lexicon.has_intents()) {
     head.output = lexicon.intents.size();
-    intent_head_.emplace(context, head, regularisation.label_smoothing);
+    intent_head_.emplace(context,
+                         IntentHeadOptions{.mlp = head,
+                                           .pools = architecture.bidirectional || !recurrent_,
+                                           .sigmoid = architecture.sigmoid && head.output == 2,
+                                           .smoothing = regularisation.label_smoothing});
   }
   if (lexicon.has_slots()) {
     SlotHeadOptions options{.mlp = head,
@@ -44,8 +49,10 @@ Network::Network(Context& context, const Architecture& architecture, const Lexic
 }
 
 Network::Outputs Network::operator()(Tape& tape, const RaggedBags& bags) const {
-  const Sequence vectors = embedding_(tape, bags);
-  const Sequence words = dropout_(recurrent_ ? (*recurrent_)(vectors) : vectors);
+  Sequence words = embedding_(tape, bags);
+  if (!drop_outputs_) words = dropout_(words);
+  if (recurrent_) words = (*recurrent_)(words);
+  if (drop_outputs_) words = dropout_(words);
   return {intent_head_ ? intent_head_->scores(words) : Var(),
           slot_head_ ? slot_head_->scores(words) : Sequence()};
 }

@@ -35,6 +35,7 @@ class Network {
  private:
   Embedding embedding_;
   Dropout dropout_;
+  bool drop_outputs_;
   std::optional<Recurrent> recurrent_;
   std::optional<IntentHead> intent_head_;
   std::optional<SlotHead> slot_head_;

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "data/limits.h"
+
 namespace reel {
 namespace {
 
@@ -12,10 +14,6 @@ int position_of(std::string_view name, const std::vector<std::string>& names,
   if (found == names.end())
     throw Error("unknown {} {}: it must be one of {}", kind, name, fmt::join(names, ", "));
   return static_cast<int>(found - names.begin());
-}
-
-void expect_size(int value, int most, std::string_view name) {
-  if (value < 1 || value > most) throw Error("{} must be from 1 to {}, not {}", name, most, value);
 }
 
 constexpr double kWeightDecay = 0.05;
@@ -33,7 +31,7 @@ Settings default_preset() {
 /// The textbook BiLSTM tagger, as a yardstick for speed.
 Settings plain_preset() {
   return {.architecture = {.splitting = Splitting::white_space,
-                           .subwords = false,
+                           .spelling = Spelling::exact,
                            .known_values = false,
                            .crf = false},
           .regularisation = {.embedding_deviation = 0.1,
@@ -44,24 +42,51 @@ Settings plain_preset() {
           .training = {.optimizer = {.learning_rate = 0.001}}};
 }
 
+/// The classic sentiment model of Keras's examples. It soon learns its examples by heart, so it
+/// gets few epochs.
+Settings keras_preset() {
+  return {.architecture = {.spelling = Spelling::folded,
+                           .known_values = false,
+                           .bidirectional = false,
+                           .sigmoid = true,
+                           .crf = false},
+          .regularisation = {.embedding_deviation = 0.03,
+                             .dropout = 0.2,
+                             .drop_outputs = false,
+                             .recurrent_dropout = 0.2,
+                             .label_smoothing = 0,
+                             .slot_weight = 1},
+          .usual_epochs = 4,
+          .training = {.bucket = 1,
+                       .optimizer = {.learning_rate = 0.001},
+                       .schedule = {.decay = Schedule::Decay::linear}}};
+}
+
 }  // namespace
 
-std::vector<std::string> preset_names() { return {"default", "plain"}; }
+std::vector<std::string> preset_names() { return {"default", "plain", "keras"}; }
 std::vector<std::string> optimizer_names() { return {"adam", "adamw", "rmsprop", "sgd"}; }
-std::vector<std::string> encoder_names() { return {"mlp", "rnn", "lstm"}; }
 
-Encoder encoder_named(std::string_view name) {
-  return static_cast<Encoder>(position_of(name, encoder_names(), "cell"));
+std::vector<std::string> encoder_names() {
+  std::vector<std::string> names = {"mlp"};
+  for (const Cell cell : kernels::kCells) names.emplace_back(shape_of(cell).name);
+  return names;
+}
+
+std::optional<Cell> encoder_named(std::string_view name) {
+  position_of(name, encoder_names(), "cell");
+  return kernels::cell_named(name);
 }
 
 void Architecture::check() const {
-  expect_size(embedding, 4096, "the embedding's width");
-  expect_size(hidden, 4096, "the hidden size");
-  expect_size(layers, 16, "the number of layers");
+  expect_size(embedding, kMostWidth, "the embedding's width");
+  expect_size(hidden, kMostWidth, "the hidden size");
+  expect_size(layers, kMostLayers, "the number of layers");
 }
 
 Settings Settings::preset(std::string_view name) {
-  return position_of(name, preset_names(), "preset") == 0 ? default_preset() : plain_preset();
+  constexpr std::array kPresets = {default_preset, plain_preset, keras_preset};
+  return kPresets[position_of(name, preset_names(), "preset")]();
 }
 
 void Settings::use_optimizer(std::string_view name) {

@@ -5,11 +5,11 @@
 #include <tuple>
 
 #include "nlu/nlu_task.h"
+#include "train/closing_run.h"
 
 namespace reel {
 namespace {
 
-constexpr Index kUsualEpochs = 30;
 constexpr Index kLeastUpdates = 1'500;  // small data needs more epochs
 constexpr Index kMostUpdates = 30'000;  // and large data fewer
 constexpr Index kLeastEpochs = 4, kMostEpochs = 300;
@@ -21,30 +21,11 @@ constexpr Index kMostHeldOut = 1'000;
 TrainOptions main_run(const Settings& settings, Index examples) {
   TrainOptions options = settings.training;
   const Index steps = divide_up(examples, std::max(options.batch, 1));
-  const Index enough = std::clamp(kUsualEpochs, kLeastUpdates / steps, kMostUpdates / steps);
+  const Index enough =
+      std::clamp<Index>(settings.usual_epochs, kLeastUpdates / steps, kMostUpdates / steps);
   options.epochs = settings.epochs.value_or(std::clamp(enough, kLeastEpochs, kMostEpochs));
   options.patience = settings.epochs ? 0 : std::max(2, options.epochs / 3);
   return options;
-}
-
-/// A short run at a falling rate, which adds to what the main run learned without undoing it.
-TrainOptions closing_run(TrainOptions options) {
-  options.epochs = std::max(1, options.epochs / 4);
-  options.optimizer.learning_rate /= 2;
-  options.schedule = {.decay = Schedule::Decay::linear, .warm_until = 0.1};
-  return options;
-}
-
-/// Tells `listener` of a run as the continuation of one that has had `before` epochs.
-TrainListener continued(const TrainListener& listener, int before) {
-  const auto relay = [before](const auto& hear) {
-    return [=](auto news) {
-      news.epoch += before;
-      news.epochs += before;
-      if (hear) hear(news);
-    };
-  };
-  return {relay(listener.on_progress), relay(listener.on_epoch)};
 }
 
 /// Dev data that the model cannot get right would make the first epoch look the best.
@@ -98,31 +79,26 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
       "training on {}: {}, {}, {}", device.name(), counted(examples.size(), "example"),
       counted(model.intents().size(), "intent"), counted(model.slot_types().size(), "slot type")));
 
-  const auto run = [&](const NluData& data, const TrainOptions& options,
-                       const TrainListener& hears) {
-    NluTask task(parts, data, settings.augmentation);
-    const EpochReport kept = train(parts->context, task, options, hears);
-    if (kept.dev) listener.note(fmt::format("keeping epoch {}, the best on dev", kept.epoch));
+  const auto run_on = [&](const NluData& data) -> Run {
+    return [&, data](const TrainOptions& options, const TrainListener& hears) {
+      NluTask task(parts, data, settings.augmentation);
+      const EpochReport kept = train(parts->context, task, options, hears);
+      if (kept.dev) listener.note(fmt::format("keeping epoch {}, the best on dev", kept.epoch));
+    };
   };
   const TrainOptions options = main_run(settings, count);
   if (settings.epochs || !dev.empty() || count < kLeastToHoldOut) {
-    run({examples, dev}, options, listener);
+    run_on({examples, dev})(options, listener);
     return model;
   }
 
   std::ranges::shuffle(examples, DataRandom(options.seed));
   const Index held = std::min(count / 20, kMostHeldOut);
   listener.note(fmt::format("holding out {} of them as dev, to judge when to stop", held));
-  int epochs_run = 0;
-  TrainListener counting = listener;
-  counting.on_epoch = [&](const EpochReport& report) {
-    epochs_run = report.epoch;
-    if (listener.on_epoch) listener.on_epoch(report);
-  };
-  run({std::span(examples).subspan(held), std::span(examples).first(held), true}, options,
-      counting);
-  listener.note("finishing on all the examples, so that none is lost");
-  run({examples}, closing_run(options), continued(listener, epochs_run));
+  train_then_close(
+      options, listener,
+      run_on({std::span(examples).subspan(held), std::span(examples).first(held), true}),
+      run_on({examples}));
   return model;
 }
 

@@ -24,6 +24,12 @@ std::vector<std::vector<int>> shuffled_batches(std::span<const int> lengths, Ind
   return batches;
 }
 
+std::vector<std::vector<int>> ordered_batches(Index examples, Index batch) {
+  std::vector<std::vector<int>> batches(divide_up(examples, batch));
+  for (int i = 0; i < examples; ++i) batches[i / batch].push_back(i);
+  return batches;
+}
+
 std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths) {
   constexpr int kRows = 2048;
   std::vector<int> order(lengths.size());

@@ -11,6 +11,9 @@ namespace reel {
 std::vector<std::vector<int>> shuffled_batches(std::span<const int> lengths, Index batch,
                                                Index bucket, DataRandom& random);
 
+/// One epoch's batches, with the examples as they stand.
+std::vector<std::vector<int>> ordered_batches(Index examples, Index batch);
+
 /// For prediction, where any batches give the same answers: examples of like length, in batches
 /// that are large enough to be fast and small enough to stay in the cache.
 std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths);

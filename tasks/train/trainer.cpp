@@ -80,8 +80,10 @@ class Trainer {
     const Clock::time_point start = Clock::now();
     std::seed_seq seeds{options_.seed >> 32, options_.seed, static_cast<std::uint64_t>(epoch)};
     DataRandom random(seeds);
-    const auto batches =
-        shuffled_batches(task_.begin_epoch(random), options_.batch, options_.bucket, random);
+    const std::vector<int> lengths = task_.begin_epoch(random);
+    const auto batches = task_.keeps_order()
+                             ? ordered_batches(std::ssize(lengths), options_.batch)
+                             : shuffled_batches(lengths, options_.batch, options_.bucket, random);
     if (batches.empty()) throw Error("there are no examples to train on");
 
     tally_.clear();

@@ -64,10 +64,12 @@ TrigramModel::TrigramModel(const ModelFile& file) {
       if (std::ssize(class_of) != words) throw Error("its word classes do not match its words");
       const int judge = size_in(a, "judge");
       file.expect_weights(Index{judge} * judge);
-      parts->witnesses = {read_ngrams(reader, "trigram", a.at("trigram")),
-                          read_ngrams(reader, "forward", a.at("forward")),
-                          read_ngrams(reader, "backward", a.at("backward")),
-                          LanguageModel(parts->context, std::move(class_of), {embedding, hidden})};
+      parts->witnesses = {
+          read_ngrams(reader, "trigram", a.at("trigram")),
+          read_ngrams(reader, "forward", a.at("forward")),
+          read_ngrams(reader, "backward", a.at("backward")),
+          LanguageModel(parts->context, std::move(class_of),
+                        {.embedding = embedding, .hidden = hidden, .both_ways = true})};
       parts->judge.emplace(parts->context, JudgeOptions{.hidden = judge});
     }
     parts->calibration = {field("calibration").at("scale"), field("calibration").at("shift")};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lm/language_task.h"
+#include "lm/sentence_task.h"
 #include "lm/word_classes.h"
 #include "trigram/judge_task.h"
 #include "trigram/parts.h"
@@ -84,9 +84,10 @@ class Training {
         context_, find_word_classes(text, vocabulary),
         {.embedding = (hidden + 1) / 2,
          .hidden = hidden,
+         .both_ways = true,
          .dropout = settings_.dropout.value_or(std::min(0.25, 0.03 * (epochs - 1)))});
     model.start_from(count_words(text, vocabulary));
-    LanguageTask task(context_, model, text, dev_.real);
+    SentenceTask task(context_, model, text, dev_.real);
     train(context_, task,
           recipe(epochs, batch,
                  settings_.learning_rate.value_or(0.001 * std::sqrt(std::min(batch, 100))),

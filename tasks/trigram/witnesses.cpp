@@ -43,7 +43,7 @@ std::array<float, Testimony::kClues> Testimony::clues() const {
 
 std::vector<std::vector<Testimony>> Witnesses::hear(Context& context,
                                                     std::span<const WordIds> sentences) const {
-  const std::vector<BothWays> of_lstm = lstm.log_probs(context, sentences);
+  const std::vector<BothWays> of_lstm = log_probs(lstm, context, sentences);
   std::vector<std::vector<Testimony>> heard(sentences.size());
   for (std::size_t i = 0; i < sentences.size(); ++i) {
     const auto end = static_cast<int>(sentences[i].size());

@@ -2,7 +2,7 @@
 
 #include <reel/tasks/ngram/ngram_model.h>
 
-#include "lm/language_model.h"
+#include "lm/sentences.h"
 
 namespace reel {
 

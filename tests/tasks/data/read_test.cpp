@@ -83,7 +83,7 @@ TEST_F(ReadTest, MissingEmptyAndBinaryFiles) {
 }
 
 TEST_F(ReadTest, Formats) {
-  EXPECT_THAT(format_names(), ElementsAre("seq", "conllu", "tsv", "conll"));
+  EXPECT_THAT(format_names(), ElementsAre("seq", "conllu", "tsv", "conll", "lines"));
   options.format = "xml";
   EXPECT_THAT(write_and_read("a.txt", "a O\n"), StartsWith("error: unknown --format \"xml\""));
 }

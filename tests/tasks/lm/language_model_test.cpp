@@ -1,7 +1,6 @@
-#include "lm/language_model.h"
-
 #include <gtest/gtest.h>
 
+#include "lm/sentences.h"
 #include "lm/word_classes.h"
 #include "support/devices.h"
 #include "tasks/trigram/stories.h"
@@ -22,13 +21,14 @@ TEST(WordClasses, WordsThatFollowTheSameWordsShareOne) {
 // Each direction's sum holds only if it cannot see the word that it is asked about.
 TEST(LanguageModel, EachWaysProbabilitiesSumToOneWhateverLiesBeyond) {
   on_every_device([](Context& context) {
-    const LanguageModel model(context, {0, 0, 1, 2, 1, 2, 2}, {.embedding = 4, .hidden = 5});
+    const LanguageModel model(context, {0, 0, 1, 2, 1, 2, 2},
+                              {.embedding = 4, .hidden = 5, .both_ways = true});
     model.start_from(std::array{0, 0, 90'000, 5'000, 30'000, 1'000, 70'000});
     std::vector<WordIds> sentences = {{4, 3, 6}, {4, 4}, {4, 5, 5, 5},
                                       {4, 6},    {4},    {4, kUnknownWord}};
-    const std::vector<BothWays> ahead = model.log_probs(context, sentences);
+    const std::vector<BothWays> ahead = log_probs(model, context, sentences);
     for (WordIds& sentence : sentences) std::ranges::reverse(sentence);
-    const std::vector<BothWays> behind = model.log_probs(context, sentences);
+    const std::vector<BothWays> behind = log_probs(model, context, sentences);
     double forward = std::exp(ahead[4].forward[1]);  // of the end
     double backward = std::exp(behind[4].backward[1]);
     for (std::size_t i = 0; i < 4; ++i) {

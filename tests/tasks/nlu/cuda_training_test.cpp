@@ -119,7 +119,7 @@ TEST_P(CudaTraining, TheFirstFiftyLossesAreTheCpus) {
                                                 {"plain", "mlp", "sgd"}}) {
     SCOPED_TRACE(cell);
     Settings settings = settings_for(preset);
-    settings.architecture.encoder = encoder_named(cell);
+    settings.architecture.cell = encoder_named(cell);
     settings.use_optimizer(optimizer);
     expect_the_cpus_losses(sample("train"), settings);
   }

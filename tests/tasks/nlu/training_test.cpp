@@ -29,7 +29,7 @@ TEST(Training, EveryCellLearnsTheSample) {
   for (const std::string& cell : encoder_names()) {
     SCOPED_TRACE(cell);
     Settings settings = small(25);
-    settings.architecture.encoder = encoder_named(cell);
+    settings.architecture.cell = encoder_named(cell);
     const Scores scores = Predictor(train_model(Device::cpu(), sample("train"), {}, settings))
                               .evaluate(sample("test"));
     EXPECT_GT(*scores.intent_accuracy, 0.85);
@@ -45,6 +45,46 @@ TEST(Training, ThePlainPresetLearnsTheSample) {
   EXPECT_GT(*scores.slot_f1, 0.55);
 }
 
+TEST(Training, TheKerasPresetIsOneWayWithOneOutputAndLearnsNegation) {
+  std::vector<Example> train =
+      read_examples(std::array{sample_folder("reviews")}, {.format = "lines"});
+  std::ranges::shuffle(train, DataRandom(1));
+  const std::vector<Example> test(train.begin() + 170, train.end());
+  train.resize(170);
+  Settings settings = Settings::preset("keras");
+  settings.epochs = 150;
+  const Model model = train_model(Device::cpu(), train, {}, settings);
+  std::vector<std::string> shapes;
+  for (const auto& [name, parameter] : model.parts().network.parameters()) {
+    shapes.push_back(parameter.value().shape().text());
+  }
+  EXPECT_THAT(std::span(shapes).subspan(1),
+              testing::ElementsAre("[128, 512]", "[128, 512]", "[512]", "[128, 1]", "[1]"));
+  EXPECT_THAT(model.intents(), testing::ElementsAre("negative", "positive"));
+  Predictor predictor(model);
+  EXPECT_GT(*predictor.evaluate(test).intent_accuracy, 0.85);
+  EXPECT_EQ(predictor.predict("THE PLOT IS NEVER DULL.").ranking[0].confidence,
+            predictor.predict("the plot is never dull.").ranking[0].confidence);
+}
+
+TEST(Training, TagsOnEveryWordAreNotSwappedAsValuesAre) {
+  const auto keeps_its_words = [](const std::string& end) {
+    std::vector<Example> examples;
+    for (const char* text : {"aa bb", "cc dd", "ee ff"}) {
+      examples.push_back({text + end, {}, {{0, 2, "NOUN"}, {3, 5, "VERB"}}, true});
+    }
+    const Lexicon lexicon = Lexicon::learn(examples, {});
+    const Sentences originals = lexicon.encode(examples, true);
+    Augmenter augmenter(lexicon, originals, {.swap_value = 1, .final_mark = 0});
+    DataRandom random(1);
+    const auto identity = [](const Word& word) { return word.bag.shape; };
+    return std::ranges::equal(augmenter.vary(random).words, originals.words, {}, identity,
+                              identity);
+  };
+  EXPECT_TRUE(keeps_its_words(""));
+  EXPECT_FALSE(keeps_its_words(" please"));
+}
+
 TEST(Training, TheWholeNetworkPassesTheGradientCheck) {
   const std::vector<Example> examples = {{"go to New York", {"go"}, {{6, 14, "city"}}, true},
                                          {"hello", {"greet"}, {}, false},
@@ -52,7 +92,7 @@ TEST(Training, TheWholeNetworkPassesTheGradientCheck) {
   for (const std::string& preset : preset_names()) {
     for (const std::string& cell : encoder_names()) {
       Settings settings = Settings::preset(preset);
-      settings.architecture.encoder = encoder_named(cell);
+      settings.architecture.cell = encoder_named(cell);
       settings.architecture.embedding = settings.architecture.hidden = 3;
       ModelParts parts(Device::reference(), settings,
                        Lexicon::learn(examples, settings.architecture));
@@ -136,7 +176,7 @@ TEST(Training, AWarmStepAllocatesNothing) {
   for (const std::string& preset : preset_names()) {
     for (const std::string& cell : encoder_names()) {
       Settings settings = small(3, preset);
-      settings.architecture.encoder = encoder_named(cell);
+      settings.architecture.cell = encoder_named(cell);
       settings.training.batch = 8;
       std::vector<std::int64_t> counts;  // at each report of progress in the last epoch
       counts.reserve(100);
@@ -158,7 +198,7 @@ TEST(Training, HoldsOutOnlyFromLargeDataAndThenLearnsWhatItHeld) {
     for (int i = 0; i < count; ++i)
       examples[i] = {fmt::format("w{}", i), {i % 2 == 0 ? "even" : "odd"}};
     Settings settings = small(1, "plain");
-    settings.architecture.encoder = Encoder::mlp;
+    settings.architecture.cell = std::nullopt;
     settings.epochs = epochs;
     std::vector<std::string> notes;
     int last_epoch = 0;
@@ -197,7 +237,8 @@ TEST(Augmenter, SwapsWholeValuesWithinAnIntentAndKeepsTagsLegal) {
 }
 
 TEST(Features, ComeInTheOrderThatHidingReliesOn) {
-  const Features features = Features::learn(Vocabulary({"Oslo", "xyz"}), std::vector{10, 9}, true);
+  const Features features =
+      Features::learn(Vocabulary({"Oslo", "xyz"}), std::vector{10, 9}, Spelling::subwords);
   const auto names = [&](std::string_view word, int Bag::* begin, int Bag::* end) {
     std::vector<int> ids = {0};
     const Bag bag = features.encode(word, ids);

@@ -40,6 +40,20 @@ class Trigram : public testing::Test {
   TrigramFolder folder{dir.path()};
 };
 
+TEST_F(Trigram, EachNetworkOfAModelCanBeTraced) {
+  make_data(40);
+  for (const TrigramMethod method : {TrigramMethod::lm, TrigramMethod::direct}) {
+    const std::vector<TextTrace> traces = brief_model(method).trace("They sell the boat.");
+    ASSERT_EQ(traces.size(), method == TrigramMethod::lm ? 2 : 1);
+    for (const TextTrace& traced : traces) {
+      EXPECT_EQ(traced.tokens.end()[-2], "boat");
+      ASSERT_EQ(traced.passes.size(), 2);
+      EXPECT_EQ(traced.passes[1].steps(), traced.tokens.size());
+      EXPECT_GT(norm(traced.passes[1].h.grad), 0);
+    }
+  }
+}
+
 TEST_F(Trigram, TheDefaultModelBlamesTheRightWordAndPicksTheSoundHypothesis) {
   make_data(200);
   const std::vector<Example> test = read_one(dir / "test.tsv");

@@ -4,7 +4,9 @@
 
 #include <reel/kernels/cases/conformance.h>
 #include <reel/tasks/compare/compare.h>
+#include <reel/tasks/lm/text_model.h>
 #include <reel/tasks/prediction.h>
+#include <reel/tasks/report/report.h>
 #include <reel/tasks/score/scores.h>
 #include <reel/tasks/train/trainer.h>
 
@@ -15,9 +17,12 @@ namespace reel {
 /// In the shape of Rasa's /model/parse.
 std::string to_json(const Prediction& prediction);
 std::string to_json(const Scores& scores);
+std::string to_json(const TextScores& scores);
 std::string to_json(const EpochReport& report);
 std::string to_json(const kernels::cases::Conformance& report);
 std::string to_json(const Comparison& comparison);
+/// Its figures, and its tables and plots under their ids, without the prose.
+std::string to_json(const Report& report);
 /// {"error": message}
 std::string error_json(std::string_view message);
 

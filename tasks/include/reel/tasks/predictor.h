@@ -33,7 +33,10 @@ class TextPredictor {
   Scores evaluate(std::span<const Example> examples);
 };
 
+class ModelFile;
+
 /// For whichever kind of model the file holds.
+std::unique_ptr<TextPredictor> make_predictor(const ModelFile& file);
 std::unique_ptr<TextPredictor> load_predictor(const std::filesystem::path& path,
                                               const Device& device = Device::cpu());
 

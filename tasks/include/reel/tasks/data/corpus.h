@@ -22,6 +22,10 @@ inline Vocabulary new_word_list() { return Vocabulary({"<unk>", "<s>", "</s>"});
 std::vector<Document> read_corpus(std::span<const std::filesystem::path> paths, Vocabulary& words,
                                   const ReadOptions& options = {});
 
+/// The files' and folders' text as it stands, end to end. Each file ends with a line end.
+std::string read_running_text(std::span<const std::filesystem::path> paths,
+                              const ReadOptions& options = {});
+
 /// A word that the vocabulary lacks is kUnknownWord.
 WordIds ids_of(std::span<const SpokenWord> sentence, const Vocabulary& words);
 

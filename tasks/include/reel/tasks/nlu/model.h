@@ -3,6 +3,7 @@
 #include <reel/kernels/device.h>
 #include <reel/tasks/nlu/settings.h>
 #include <reel/tasks/predictor.h>
+#include <reel/tasks/text_trace.h>
 
 #include <filesystem>
 #include <memory>
@@ -26,6 +27,9 @@ class Model {
   const Architecture& architecture() const;
   const std::vector<std::string>& intents() const;
   std::vector<std::string> slot_types() const;
+
+  /// The gradients are those of the loss, were its own answer the right one. Throws for an MLP.
+  TextTrace trace(std::string_view text) const;
 
   const ModelParts& parts() const { return *parts_; }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <reel/layers/recurrent.h>
 #include <reel/tasks/text/tokenizer.h>
 #include <reel/tasks/train/trainer.h>
 
@@ -10,20 +11,28 @@
 
 namespace reel {
 
-/// What reads the words. An `mlp` sees the pooled words for the intent, and a window for each slot
-/// tag. The others run both ways over the sentence.
-enum class Encoder { mlp, rnn, lstm };
+/// What a word is looked up as.
+enum class Spelling {
+  exact,
+  folded,    ///< without its capitals
+  subwords,  ///< that, and also its character n-grams, its shape and its capitals
+};
 
 /// What a model is made of. It is stored with the model.
 struct Architecture {
   Splitting splitting = Splitting::words;
-  bool subwords = true;      ///< a word is also its character n-grams, its shape and its capitals
+  Spelling spelling = Spelling::subwords;
   bool known_values = true;  ///< a word is marked where it is part of a value that training saw
-  Encoder encoder = Encoder::lstm;
+  /// What reads the words. Without a cell, one MLP sees the pooled words for the intent, and
+  /// another a window for each slot tag.
+  std::optional<Cell> cell = Cell::lstm;
+  /// Both ways, with the intent from the words' pooled states; or forward, with it from the last.
+  bool bidirectional = true;
   int embedding = 128;
   int hidden = 128;
   int layers = 1;
-  bool crf = true;  ///< learn which tags follow which, or else a softmax for each tag
+  bool sigmoid = false;  ///< just two intents share one output
+  bool crf = true;       ///< learn which tags follow which, or else a softmax for each tag
 
   /// Throws if a size is outside its limits.
   void check() const;
@@ -34,7 +43,8 @@ struct Regularisation {
   /// Of the initial word vectors. Large ones keep a rare word from being shaped by its few
   /// examples.
   double embedding_deviation = 0.5;
-  double dropout = 0.35;
+  double dropout = 0.35;     ///< on a recurrent layer's input, and in one more place:
+  bool drop_outputs = true;  ///< on its output, or else on the embedding's
   double recurrent_dropout = 0.2;
   double label_smoothing = 0.05;  ///< of intents
   int bptt = 0;                   ///< see RecurrentOptions
@@ -61,6 +71,7 @@ struct Settings {
   std::optional<Augmentation> augmentation;
   /// Exactly this many. Without it, their number follows from the data and the dev scores.
   std::optional<int> epochs;
+  int usual_epochs = 30;  ///< for data that is neither small nor large
   TrainOptions training;  ///< its `epochs` and `patience` are set from the above
 
   /// One of preset_names().
@@ -72,8 +83,8 @@ struct Settings {
 
 std::vector<std::string> preset_names();
 std::vector<std::string> optimizer_names();
-/// In the order of Encoder.
+/// "mlp", which stands for no cell, and then each cell's name.
 std::vector<std::string> encoder_names();
-Encoder encoder_named(std::string_view name);
+std::optional<Cell> encoder_named(std::string_view name);
 
 }  // namespace reel

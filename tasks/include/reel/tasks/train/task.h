@@ -45,6 +45,9 @@ class Task {
   /// Prepares an epoch's examples, which may differ each time, and returns their lengths.
   virtual std::vector<int> begin_epoch(DataRandom& random) = 0;
 
+  /// Whether batches must take the examples in order, as when each goes on from the one before.
+  virtual bool keeps_order() const { return false; }
+
   /// Puts these examples on the device, and returns the key for Context::replay: batches with the
   /// same key must have the same shapes.
   virtual std::uint64_t upload(std::span<const int> examples) = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <reel/tasks/predictor.h>
+#include <reel/tasks/text_trace.h>
 #include <reel/tasks/train/trainer.h>
 #include <reel/tasks/trigram/dataset.h>
 
@@ -25,6 +26,9 @@ class TrigramModel {
   void save(const std::filesystem::path& path) const;
 
   TrigramMethod method() const;
+  /// Of the judge, and of the language model if it has one.
+  std::vector<TextTrace> trace(std::string_view text) const;
+
   const TrigramParts& parts() const { return *parts_; }
 
  private:

@@ -1,4 +1,4 @@
-#include "lm/language_task.h"
+#include "lm/sentence_task.h"
 
 #include <reel/layers/losses.h>
 
@@ -8,22 +8,22 @@
 
 namespace reel {
 
-std::uint64_t LanguageTask::upload(std::span<const int> examples) {
+std::uint64_t SentenceTask::upload(std::span<const int> examples) {
   const Layout& layout = rows_.arrange(context_, examples, lengths_);
-  batch_ = model_.upload(rows_, layout, train_);
+  batch_ = upload_sentences(model_, rows_, layout, train_);
   return key_of({layout.rows(), layout.steps(), layout.batch()});
 }
 
-StepResult LanguageTask::step(Tape& tape) {
-  const auto [forward, backward] = model_.losses(tape, batch_);
+StepResult SentenceTask::step(Tape& tape) {
+  const auto [forward, backward] = model_.losses(model_.read(tape, batch_).output, batch_);
   return {sum(forward + backward) / tape.constant(2 * count_labelled(batch_.labels[0]))};
 }
 
-std::optional<Evaluation> LanguageTask::validate() {
+std::optional<Evaluation> SentenceTask::validate() {
   if (dev_.empty()) return std::nullopt;
   double total = 0;
   double words = 0;
-  for (const auto& [forward, backward] : model_.log_probs(context_, dev_)) {
+  for (const auto& [forward, backward] : log_probs(model_, context_, dev_)) {
     total = std::accumulate(forward.begin(), forward.end(), total);
     total = std::accumulate(backward.begin(), backward.end(), total);
     words += 2 * static_cast<double>(forward.size());

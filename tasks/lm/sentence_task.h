@@ -2,21 +2,17 @@
 
 #include <reel/tasks/train/task.h>
 
-#include "lm/language_model.h"
+#include "lm/sentences.h"
 
 namespace reel {
 
-/// A language model and its sentences, for the trainer. The losses are in nats a word, averaged
-/// over both ways.
-class LanguageTask final : public Task {
+/// A language model of both ways and its sentences, for the trainer. The losses are in nats a word,
+/// averaged over both ways.
+class SentenceTask final : public Task {
  public:
-  LanguageTask(Context& context, const LanguageModel& model, std::span<const WordIds> train,
+  SentenceTask(Context& context, const LanguageModel& model, std::span<const WordIds> train,
                std::span<const WordIds> dev)
-      : context_(context),
-        model_(model),
-        train_(train),
-        dev_(dev),
-        lengths_(LanguageModel::rows_of(train)) {}
+      : context_(context), model_(model), train_(train), dev_(dev), lengths_(rows_of(train)) {}
 
   Parameters parameters() const override { return model_.parameters(); }
   std::vector<int> begin_epoch(DataRandom& /*random*/) override { return lengths_; }
