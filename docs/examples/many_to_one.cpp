@@ -1,4 +1,4 @@
-// An LSTM learns whether word 0 comes before word 1, which no bag of words can tell.
+// Many to one: an LSTM learns whether word 0 comes before word 1, which no bag of words can tell.
 
 #include <reel/layers/embedding.h>
 #include <reel/layers/linear.h>
