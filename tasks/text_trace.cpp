@@ -15,11 +15,4 @@ std::vector<TextTrace> trace_model(const std::filesystem::path& path, std::strin
   return {Model(file).trace(text)};
 }
 
-void check_trace_length(std::size_t tokens) {
-  constexpr std::size_t kMost = 1000;
-  if (tokens < 1 || tokens > kMost) {
-    throw Error("a text to trace must have from 1 to {} tokens, and this has {}", kMost, tokens);
-  }
-}
-
 }  // namespace reel

@@ -19,7 +19,7 @@ int main() {
   for (int t = 0; t < 2; ++t) {
     const reel::Var x = tape.constant(Tensor::uniform(context, {1, 4}));
     state = rnn_step(x, state, rnn, reel::tanh).state;
-    names.vars[x] = fmt::format("x_{}", t);
+    names.vars[x] = fmt::format("x_{}", t);  // labels for the picture
     names.vars[state.h] = fmt::format("s_{}", t);
   }
   tape.backward(sum(state.h));

@@ -52,15 +52,14 @@ class Tolerance:
 
 
 def cut(source: str, first: str, last: str | None) -> str:
-    """From the line with `first` to the next with `last`, or else to where its braces close."""
+    """From the line with `first`, past one with `last` or else a brace, until the braces close."""
     lines = source.splitlines()
     starts = [i for i, line in enumerate(lines) if first in line]
     if len(starts) != 1:
         raise BookError(f"{len(starts)} lines hold {first!r}, and one must")
     for end in range(starts[0], len(lines)):
         text = "\n".join(lines[starts[0] : end + 1])
-        closed = "{" in text and text.count("{") == text.count("}")
-        if closed if last is None else last in lines[end]:
+        if (last or "{") in text and text.count("{") == text.count("}"):
             return textwrap.dedent(text)
     raise BookError(f"what starts at {first!r} does not end")
 

@@ -45,20 +45,21 @@ class Pass {
       : args_(args), seq_(seq), direction_(direction), hidden_(args.hidden) {}
 
   void forward() const {
-    const auto& [u, w, b] = args_.weights[direction_];
+    const auto [u, w, b] = typed(args_.weights[direction_]);
     std::vector<T> h = read_state(args_.initial.h);
     std::vector<T> c = read_state(args_.initial.c);
     for (Index t = 0; t < args_.packing.lengths[seq_]; ++t) {
       const Index row = args_.packing.row(seq_, t, direction_);
       const Saved saved = saved_at(row);
+      const T* x = as<T>(args_.x) + row * args_.input;
       apply_mask(h);
       std::ranges::copy(h, saved.previous_h);
       std::ranges::copy(c, saved.previous_c);
 
       // z = x_t U + h_{t-1} W + b
-      std::vector<T> z(as<T>(b), as<T>(b) + args_.z_width());
-      add_product(as<T>(args_.x) + row * args_.input, args_.input, as<T>(u), u_part(z));
-      add_product(h.data(), hidden_, as<T>(w), w_part(z));
+      std::vector<T> z(b, b + args_.z_width());
+      add_product(x, args_.input, u, u_part(z));
+      add_product(h.data(), hidden_, w, w_part(z));
 
       for (Index j = 0; j < hidden_; ++j) {
         auto gates = read_gates(z.data(), j);
@@ -74,29 +75,30 @@ class Pass {
 
   /// Backpropagation through time. dh and dc hold what all later steps say about this one's state.
   void backward(const RecurrentGrads& grads) const {
-    const auto& [u, w, b] = args_.weights[direction_];
-    const auto& [du, dw, db] = grads.weights[direction_];
+    const auto [u, w, b] = typed(args_.weights[direction_]);
+    const auto [du, dw, db] = typed(grads.weights[direction_]);
     std::vector<T> dh = read_state(grads.final.h);
     std::vector<T> dc = read_state(grads.final.c);
     for (Index t = args_.packing.lengths[seq_] - 1; t >= 0; --t) {
       const Index row = args_.packing.row(seq_, t, direction_);
       const Saved saved = saved_at(row);
+      const T* x = as<T>(args_.x) + row * args_.input;
+      const T* dy = as<T>(grads.y) + output_at(row);
 
       // Through the cell. h_t was used twice, as output and as state, so two gradients add up.
       std::vector<T> dz(args_.z_width());
       for (Index j = 0; j < hidden_; ++j) {
-        const State<T> grad{dh[j] + as<T>(grads.y)[output_at(row) + j], dc[j]};
+        const State<T> grad{dh[j] + dy[j], dc[j]};
         auto gates = read_gates(saved.gates, j);
         dc[j] = CellType::backward(gates, saved.previous_c[j], saved.c[j], grad);
         write_gates(dz.data(), j, gates);
       }
 
       // Through z. Every step uses the same weights, so every step adds to their gradients.
-      const T* x = as<T>(args_.x) + row * args_.input;
-      const std::vector<T> dx = product_backward(x, args_.input, as<T>(u), as<T>(du), u_part(dz));
-      dh = product_backward(saved.previous_h, hidden_, as<T>(w), as<T>(dw), w_part(dz));
+      const std::vector<T> dx = product_backward(x, args_.input, u, du, u_part(dz));
+      dh = product_backward(saved.previous_h, hidden_, w, dw, w_part(dz));
+      for (Index j = 0; j < args_.z_width(); ++j) db[j] += dz[j];
       apply_mask(dh);
-      for (Index j = 0; j < args_.z_width(); ++j) as<T>(db)[j] += dz[j];
       for (Index i = 0; i < args_.input && grads.x != nullptr; ++i) {
         as<T>(grads.x)[row * args_.input + i] += dx[i];
       }
@@ -121,6 +123,10 @@ class Pass {
     T* c;           // [hidden]
     T* gates;       // [gates, hidden]
   };
+
+  static auto typed(const auto& weights) {
+    return std::array{as<T>(weights.u), as<T>(weights.w), as<T>(weights.b)};
+  }
 
   Saved saved_at(Index row) const {
     T* at = as<T>(args_.saved) + (row * args_.directions + direction_) * (3 + kGates) * hidden_;

@@ -84,24 +84,24 @@ struct GruCell {
   template <class V>
   static constexpr State<V> forward(std::array<V, 4>& gates, V previous_c) {
     const V r = sigmoid(gates[1]);  // reset gate: how much of the past the candidate sees
-    const V k = sigmoid(gates[2]);  // update gate: how much to keep
+    const V m = sigmoid(gates[2]);  // update gate: how much to keep
     const V past = gates[3];
     const V n = tanh(gates[0] + r * past);  // the candidate
-    gates = {n, r, k, past};
-    const V h = n + k * (previous_c - n);
+    gates = {n, r, m, past};
+    const V h = n + m * (previous_c - n);
     return {h, h};
   }
 
   template <class V>
   static constexpr V backward(std::array<V, 4>& gates, V previous_c, V /*c*/, State<V> grad) {
-    const auto [n, r, k, past] = gates;
+    const auto [n, r, m, past] = gates;
     const V one = constant<V>(1);
     const V dh = grad.h + grad.c;  // h and c are one value
-    gates[0] = dh * (one - k) * (one - n * n);
+    gates[0] = dh * (one - m) * (one - n * n);
     gates[1] = gates[0] * past * r * (one - r);
-    gates[2] = dh * (previous_c - n) * k * (one - k);
+    gates[2] = dh * (previous_c - n) * m * (one - m);
     gates[3] = gates[0] * r;
-    return dh * k;
+    return dh * m;
   }
 };
 
@@ -114,4 +114,5 @@ void with_cell(Cell cell, const F& run) {
     case Cell::lstm: return run(LstmCell{});
     case Cell::gru: return run(GruCell{});
   }
+  throw std::logic_error("this cell has no fused form");
 }

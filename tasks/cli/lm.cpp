@@ -6,27 +6,11 @@
 #include "cli/training_run.h"
 
 namespace reel::cli {
-namespace {
-
-/// `-o *.txt`, with the model's name forgotten, must not cost the user their first file.
-void refuse_to_replace_text(const std::filesystem::path& output, const std::string& encoding) {
-  std::error_code missing;
-  if (!std::filesystem::is_regular_file(output, missing)) return;
-  try {
-    read_running_text({&output, 1}, {.encoding = encoding});
-  } catch (const Error&) {
-    return;
-  }
-  throw Error("cannot write {}: it holds text, which would be lost", output.string());
-}
-
-}  // namespace
 
 int run(const LmTrainCommand& command) {
   TrainingRun run(command.output, command.log, command.reading);
   const std::string text = read_running_text(command.text, run.reading());
   const std::string dev = read_running_text(command.dev, run.reading());
-  refuse_to_replace_text(command.output, command.reading.encoding);
   TextModelSettings settings = command.settings;
   settings.unit = command.unit == "word" ? Unit::word : Unit::character;
   settings.cell = kernels::cell_named(command.cell).value_or(settings.cell);

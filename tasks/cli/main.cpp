@@ -105,12 +105,11 @@ void add_reading_options(CLI::App& app, ReadOptions& reading) {
 /// What every command that trains a network takes. The last two are its defaults, for the help.
 void add_training_options(CLI::App& app, auto& settings, std::filesystem::path& log,
                           const std::string& hidden, const std::string& batch) {
-  app.add_option("--hidden", settings.hidden,
-                 "Hidden units, in each direction (default: " + hidden + ")")
+  app.add_option("--hidden", settings.hidden, "Hidden units in a layer (default: " + hidden + ")")
       ->transform(whole_number(1, 4096));
   app.add_option("--epochs", settings.epochs, "Run exactly this many (default: as the data needs)")
       ->transform(whole_number(1, 1'000'000));
-  app.add_option("--batch", settings.batch, "Examples in each step (default: " + batch + ")")
+  app.add_option("--batch", settings.batch, "Sequences in each step (default: " + batch + ")")
       ->transform(whole_number(1, 65'536));
   app.add_option("--lr", settings.learning_rate, "The learning rate")
       ->check(number("a number above 0, such as 0.01", [](double x) { return x > 0; }));
@@ -260,7 +259,7 @@ void add_options(CLI::App& app, LmTrainCommand& c) {
                  "Tokens that gradients cross (default: 64 characters or 32 words)")
       ->transform(whole_number(1, 10'000));
   add_recurrent_options(app, c.settings);
-  add_training_options(app, c.settings, c.log, "by the text's length", "up to 32 pieces");
+  add_training_options(app, c.settings, c.log, "by the text's length", "up to 32");
   add_seed_option(app, c.settings.seed);
   add_precision_option(app, c.device);
   add_encoding_option(app, c.reading);

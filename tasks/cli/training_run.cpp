@@ -9,15 +9,15 @@ namespace {
 namespace fs = std::filesystem;
 
 /// `-o *.conll`, with the model's name forgotten, must not cost the user their first file.
-void refuse_to_replace_data(const fs::path& output, const std::string& encoding) {
+/// So a file is replaced only if it has `mark` at `offset`, as an earlier one of its `kind` has.
+void refuse_unless_like(const fs::path& output, std::string_view kind, std::size_t offset,
+                        std::string_view mark) {
   std::error_code missing;
-  if (!fs::is_regular_file(output, missing)) return;
-  try {
-    read_examples({&output, 1}, {.encoding = encoding});
-  } catch (const Error&) {
-    return;
-  }
-  throw Error("cannot write {}: it holds examples, which would be lost", output.string());
+  if (!fs::is_regular_file(output, missing) || fs::is_empty(output, missing)) return;
+  std::string start(offset + mark.size(), ' ');
+  std::ifstream(output, std::ios::binary).read(start.data(), std::ssize(start));
+  if (!start.ends_with(mark))
+    throw Error("cannot write {}: it is no {}, and would be lost", output.string(), kind);
 }
 
 bool same_file(const fs::path& a, const fs::path& b) {
@@ -49,8 +49,9 @@ TrainingRun::TrainingRun(fs::path output, fs::path log, ReadOptions reading)
 }
 
 ModelListener TrainingRun::start() {
-  refuse_to_replace_data(output_, reading_.encoding);
-  refuse_to_replace_data(log_path_, reading_.encoding);
+  // In safetensors, the header's length has eight bytes, and its JSON follows.
+  refuse_unless_like(output_, "model", 4, {"\0\0\0\0{", 5});
+  refuse_unless_like(log_path_, "log", 0, R"({"epoch":)");
   if (!log_path_.empty()) log_.open(log_path_);
   check_log();
   ModelListener listener = view_.listener();

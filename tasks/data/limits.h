@@ -26,4 +26,12 @@ inline void check_token_count(std::size_t tokens) {
     throw Error("the text has {} tokens, and the limit is {}", tokens, kMaxTextTokens);
 }
 
+/// A trace keeps every number of every step.
+inline void check_trace_length(std::size_t tokens) {
+  constexpr std::size_t kMost = 1000;
+  if (tokens < 1 || tokens > kMost) {
+    throw Error("a text to trace must have from 1 to {} tokens, and this has {}", kMost, tokens);
+  }
+}
+
 }  // namespace reel

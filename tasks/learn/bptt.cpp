@@ -62,7 +62,7 @@ void round_weights(const Speller& speller) {
 
 double length_of(const Tensor& x) { return norm(x.to_vector()); }
 
-void show_steps(Report& report, const Trace& pass, const Backward& hand) {
+void show_steps(Report& report, const Trace& pass, const Table& output, const Backward& hand) {
   Table forward{"forward", {"k", "letter", "z[0]", "z[1]", "s[0]", "s[1]"}};
   Table backward{"backward",
                  {"k", "dE/ds[0]", "dE/ds[1]", "1 - s[0]²", "1 - s[1]²", "δ[0]", "δ[1]"}};
@@ -77,6 +77,7 @@ void show_steps(Report& report, const Trace& pass, const Backward& hand) {
     extend(back, hand.dz[k].to_vector(), ".4f");
   }
   report.add(forward);
+  report.add(output);
   report.add(Heading{"Backward"});
   report.say(
       "E_3 depends on s_3 directly, and on each earlier state only through the next. So one "
@@ -127,13 +128,14 @@ Report bptt_lesson(const LessonOptions& options) {
   for (const Values& state : pass.h.value) states.insert(states.end(), state.begin(), state.end());
   const Tensor s = Tensor::from(context, {kLast + 2, kHidden}, states);
   const Tensor o = softmax(matmul(s.slice(0, kLast + 1, kLast + 2), speller.v.value()));
-  const Backward hand =
-      by_hand(s, o - Tensor::from(context, {4}, Values{0, 0, 0, 1}), w.value(), speller.v.value());
+  const Tensor miss = o - Tensor::from(context, {4}, Values{0, 0, 0, 1});
+  const Backward hand = by_hand(s, miss, w.value(), speller.v.value());
 
   Report report{.title = "Backpropagation through time, term by term"};
   report.say(
       "An RNN of two units reads h, e, l, l. How should W change to make o likelier at the end? "
-      "In these weights each row is what one input or unit sends.");
+      "These weights are shown as the code holds them, with a row for what each input or unit "
+      "sends. So they are the transposes of those in the equations.");
   report.add(speller.weights(1));
   report.add(Heading{"Forward"});
   report.add(
@@ -141,7 +143,10 @@ Report bptt_lesson(const LessonOptions& options) {
   report.say(fmt::format(
       "The last output gives the letter o a probability of {:.4f}, so the loss is E_3 = {:.4f}.",
       report.figure("probability", o.to_vector()[3]), report.figure("loss", loss.value().item())));
-  show_steps(report, pass, hand);
+  Table output{"output", {"letter", "h", "e", "l", "o"}, {{"o_3"}, {"less the right answer"}}};
+  extend(output.rows[0], o.to_vector(), ".4f");
+  extend(output.rows[1], miss.to_vector(), ".4f");
+  show_steps(report, pass, output, hand);
 
   report.add(Heading{"The terms of dE_3/dW"});
   report.say(
@@ -165,8 +170,8 @@ Report bptt_lesson(const LessonOptions& options) {
   const double of_numeric = compare("finite differences", "gap_to_finite_differences", numeric);
   report.add(table);
   report.say(fmt::format(
-      "The sum is {:.0e} from the tape's gradient and {:.0e} from the fused kernel's. It is "
-      "{:.0e} from finite differences, which use no calculus: they nudge each weight, and watch "
+      "The sum differs from the tape's gradient by {:.0e}, from the fused kernel's by {:.0e}, and "
+      "from finite differences by {:.0e}. Those use no calculus: they nudge each weight, and watch "
       "the loss.",
       of_tape, of_fused, of_numeric));
   show_truncation(report, hand, total);

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/limits.h"
 #include "learn/toys.h"
 
 namespace reel {
@@ -60,13 +61,17 @@ TextTrace trace_own_model(std::string_view text, std::uint64_t seed, Grid& answe
   const Linear out(context, kHidden, 2);
   Adam adam(parameters(lstm, out), {.learning_rate = 0.03, .clip_norm = 1});
   std::mt19937 random(seed);
-  fit(context, adam, 600, [&](Tape& tape) {
+  const auto loss_of = [&](Tape& tape) {
     Symbols texts;
     Grid wanted;
     for (int i = 0; i < 8; ++i) add_example(texts, wanted, random);
     return binary_cross_entropy(out(lstm(one_hot(tape, texts, kKinds))).data,
                                 Ragged::from(context, wanted, 2).data);
-  });
+  };
+  // Some seeds take longer to find the quotes.
+  for (int round = 0; round < 8; ++round) {
+    if (fit(context, adam, 600, loss_of).points.back()[1] < 0.005) break;
+  }
 
   Tape tape(context, Mode::trace);
   const Sequence scores = out(lstm(one_hot(tape, kinds, kKinds)));
@@ -82,7 +87,6 @@ constexpr std::size_t kMostUnits = 12;
 
 std::vector<std::string> labels_of(std::vector<std::string> tokens) {
   for (std::string& token : tokens) {
-    if (token.size() > 1 && token.front() == ' ') token.erase(0, 1);
     if (token == "\n") token = "↵";
     if (token == "\t") token = "→";
   }
@@ -112,40 +116,74 @@ HeatMap scaled(HeatMap map) {
   return map;
 }
 
-void show_pass(Report& report, const std::string& id, const TextTrace& text, const Trace& pass) {
-  const std::vector<int> units = liveliest_units(pass.h.value);
-  if (units.size() < pass.h.value.front().size()) {
-    report.say(fmt::format("Of its {} units, these are the {} whose h varies most over this text.",
-                           pass.h.value.front().size(), units.size()));
-  }
-  const auto show = [&](const Signal& signal, const std::string& title, bool is_signed) {
-    const HeatMap map{.id = id + signal.name,
-                      .title = title,
-                      .x_label = pass.backward ? "token, read from right to left" : "token",
-                      .columns = labels_of(text.tokens),
-                      .is_signed = is_signed};
-    report.add(scaled(over_time(map, signal.value, units)));
+Verbatim equations_of(Cell cell) {
+  if (cell == Cell::lstm)
+    return {"c_t = forget × c_{t-1} + input × candidate\nh_t = output × tanh(c_t)"};
+  if (cell == Cell::gru)
+    return {
+        "candidate = tanh(U x_t + reset × W h_{t-1})\nh_t = update × h_{t-1} + (1 - update) × "
+        "candidate"};
+  return {"h_t = f(U x_t + W h_{t-1} + b)"};
+}
+
+std::vector<HeatMap> maps_of(const Trace& pass, const std::vector<int>& units) {
+  std::vector<HeatMap> maps;
+  const auto add = [&](const Signal& signal, const std::string& title, bool is_signed) {
+    maps.push_back(scaled(over_time({.id = signal.name, .title = title, .is_signed = is_signed},
+                                    signal.value, units)));
   };
   for (const Signal& gate : pass.gates) {
     const bool is_candidate = gate.name == "candidate";
-    show(gate, fmt::format("The {}{}", gate.name, is_candidate ? "" : " gate"), is_candidate);
+    add(gate, fmt::format("The {}{}", gate.name, is_candidate ? "" : " gate"), is_candidate);
   }
-  if (!pass.c.value.empty()) show(pass.c, "The cell c", true);
-  show(pass.h, "The state h", true);
+  if (!pass.c.value.empty()) add(pass.c, "The cell c", true);
+  add(pass.h, "The state h", true);
 
-  HeatMap sizes{.id = id + "gradient",
-                .title = "The size of dE/dz, as a share of its greatest",
-                .x_label = "token",
-                .columns = labels_of(text.tokens),
-                .rows = {"all"},
-                .values = Grid(1)};
-  sizes.y_label = "unit";
-  for (const std::vector<double>& step : pass.z.grad) sizes.values[0].push_back(norm(step));
-  const double greatest = std::ranges::max(sizes.values[0]);
-  for (double& size : sizes.values[0]) size /= greatest > 0 ? greatest : 1;
+  std::vector<double> sizes(pass.steps());
+  std::ranges::transform(pass.z.grad, sizes.begin(), [](const auto& step) { return norm(step); });
+  const double greatest = std::ranges::max(sizes);
+  for (double& size : sizes) size /= greatest > 0 ? greatest : 1;
+  maps.push_back({.id = "gradient",
+                  .title = "The size of dE/dz, as a share of its greatest",
+                  .y_label = "unit",
+                  .rows = {"all"},
+                  .values = {sizes}});
+  return maps;
+}
+
+/// A long text is shown a band at a time, so that the maps of one place stand together.
+void show_in_bands(Report& report, const std::string& id, const std::vector<HeatMap>& maps,
+                   const std::vector<std::string>& labels, const char* x_label) {
+  const auto is_letter = [](const std::string& label) { return code_points(label).size() == 1; };
+  const Index count = std::ssize(labels);
+  const Index band = 2 * std::ranges::count_if(labels, is_letter) > count ? 56 : 16;
+  for (Index first = 0; first < count; first += band) {
+    const Index last = std::min(count, first + band);
+    if (count > band) report.say(fmt::format("Tokens {} to {}:", first + 1, last));
+    for (HeatMap map : maps) {
+      map.id = id + map.id + (first > 0 ? fmt::format("-{}", first) : "");
+      map.x_label = x_label;
+      map.columns.assign(labels.begin() + first, labels.begin() + last);
+      for (std::vector<double>& row : map.values) row = {row.begin() + first, row.begin() + last};
+      report.add(std::move(map));
+    }
+  }
+}
+
+/// `maps` are any to show before the layer's own.
+void show_pass(Report& report, const std::string& id, const TextTrace& text, const Trace& pass,
+               std::vector<HeatMap> maps = {}) {
+  report.add(equations_of(pass.cell));
+  const std::vector<int> units = liveliest_units(pass.h.value);
+  if (const std::size_t all = pass.h.value.front().size(); units.size() < all) {
+    report.say(fmt::format("Of its {} units, these are the {} whose h varies most over this text.",
+                           all, units.size()));
+  }
   report.say(fmt::format("The last map shows how much each step matters to E, which here is {}.",
                          text.objective));
-  report.add(sizes);
+  std::ranges::move(maps_of(pass, units), std::back_inserter(maps));
+  show_in_bands(report, id, maps, labels_of(text.tokens),
+                pass.backward ? "token, read from right to left" : "token");
 }
 
 void show_own_model(Report& report, const LessonOptions& options) {
@@ -155,18 +193,15 @@ void show_own_model(Report& report, const LessonOptions& options) {
       answers);
   report.say(
       "This LSTM has six units. It has just learned, from random texts, to say at each character "
-      "whether it is inside brackets, and whether it is inside quotes. Its answers:");
-  report.add(over_time({.id = "answers",
-                        .title = "The probability of being inside",
-                        .x_label = "token",
-                        .y_label = "inside",
-                        .columns = labels_of(text.tokens),
-                        .rows = {"brackets", "quotes"}},
-                       answers));
-  report.say(
-      "Both need memory. Look for a unit whose cell changes at a bracket or a quote, and then "
-      "holds. Then see what its forget and input gates do there, and in between.");
-  show_pass(report, "", text, text.passes.front());
+      "whether it is inside brackets, and whether it is inside quotes. Both need memory. Look for "
+      "a unit "
+      "whose cell changes at a bracket or a quote, and then holds. Then see what its forget and "
+      "input gates do there, and in between.");
+  const HeatMap inside{.id = "answers",
+                       .title = "Its answers: the probability of being inside",
+                       .y_label = "inside",
+                       .rows = {"brackets", "quotes"}};
+  show_pass(report, "", text, text.passes.front(), {over_time(inside, answers)});
 }
 
 }  // namespace
@@ -175,8 +210,7 @@ Report gates_lesson(const LessonOptions& options) {
   Report report{.title = "Inside the gates"};
   report.say(
       "In each map, time runs across and each row is one unit. A gate lies between 0, for shut, "
-      "and 1, for open. An LSTM uses them so:");
-  report.add(Verbatim{"c_t = forget × c_{t-1} + input × candidate\nh_t = output × tanh(c_t)"});
+      "and 1, for open.");
   if (options.model.empty()) {
     show_own_model(report, options);
     return report;

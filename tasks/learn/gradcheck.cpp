@@ -52,7 +52,7 @@ GradientCheck check(std::uint64_t seed, const Variant& variant, int steps, doubl
 
 void show_training(Report& report, std::uint64_t seed) {
   Table table{"training", {"backward pass", "first loss", "last loss"}};
-  LinePlot plot{"losses", "All three learn", {"step"}, {"loss", true}};
+  LinePlot plot{"losses", "All three losses fall", {"step"}, {"loss", true}};
   for (const Variant& variant : kVariants) {
     Context context(Device::reference(), {.seed = seed});
     const Speller speller(context, 3);

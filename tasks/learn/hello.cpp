@@ -99,7 +99,8 @@ Report hello_lesson(const LessonOptions& options) {
   report.add(LinePlot{
       "loss", "The loss as it learns", {"step"}, {"sum of the four losses", true}, {losses}});
   report.say(
-      "These are all its weights. Each row is what one input or unit sends, as reel stores them.");
+      "These are all its weights. Each row is what one input or unit sends, so they are the "
+      "transposes of those in the equations.");
   report.add(speller.weights(1));
   return report;
 }

@@ -106,7 +106,7 @@ struct Problem {
 };
 
 constexpr std::array<Problem, 5> kProblems = {{
-    {"one to one", "Is a letter a vowel or a consonant? With no sequence, an MLP will do.",
+    {"one to one", "Is a letter a vowel (v) or a consonant (c)? With no sequence, an MLP will do.",
      "  y\n  |\n[MLP]\n  |\n  x", vowel_or_consonant, one_to_one, false, 100},
     {"one to many",
      "Spell a digit's name. The input sets the first state, and each letter written is the next "
@@ -207,7 +207,9 @@ Report shapes_lesson(const LessonOptions& options) {
     double right = 0;
     for (int i = 0; i < kTrials; ++i) {
       right += answers[i].answer == trials[i].answer ? 1 : 0;
-      if (i < kShown)
+      const bool is_new = std::ranges::count(table.rows, trials[i].question,
+                                             [](const auto& row) { return row[0].text; }) == 0;
+      if (is_new && std::ssize(table.rows) < kShown)
         table.rows.push_back({trials[i].question, trials[i].answer, answers[i].answer});
     }
     report.add(Heading{problem.name});

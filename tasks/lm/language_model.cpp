@@ -67,6 +67,17 @@ void LanguageModel::start_from(std::span<const int> counts) const {
   for (const Head& head : heads_) head.softmax.start_from(frequencies);
 }
 
+LanguageModel::Batch LanguageModel::upload(Context& context, std::span<const int> ids,
+                                           int label) const {
+  RowPacker rows;
+  const auto length = static_cast<int>(ids.size());
+  const Layout& layout = rows.arrange(context, std::array{0}, std::array{length});
+  return upload(rows, layout, [&](int /*example*/, int row, int shift) {
+    if (shift == 0) return ids[row];
+    return row + 1 == length ? label : kNone;
+  });
+}
+
 RecurrentResult LanguageModel::read(Tape& tape, const Batch& batch, const State& initial) const {
   const Sequence words = words_(tape, batch.words);
   return recurrent_.run(words.with(words.data + classes_(tape, batch.classes)), initial);

@@ -54,6 +54,9 @@ class LanguageModel {
             {look_up(place_of_, 1), options_.both_ways ? look_up(place_of_, -1) : Tensor()}};
   }
 
+  /// One sequence, in which only the last row has a label.
+  Batch upload(Context& context, std::span<const int> ids, int label = kNone) const;
+
   RecurrentResult read(Tape& tape, const Batch& batch, const State& initial = {}) const;
   /// [rows] -log P(label) for each way, from what `read` gave.
   std::array<Var, 2> losses(const Sequence& states, const Batch& batch) const;

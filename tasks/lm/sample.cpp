@@ -1,5 +1,3 @@
-// A model of running text as it reads one stream: to write what follows, or to be traced.
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -10,18 +8,6 @@
 
 namespace reel {
 namespace {
-
-/// A batch of one sequence, in which only the last row has a label.
-LanguageModel::Batch upload_one(const LanguageModel& model, Context& context,
-                                std::span<const int> ids, int label = kNone) {
-  RowPacker rows;
-  const auto length = static_cast<int>(ids.size());
-  const Layout& layout = rows.arrange(context, std::array{0}, std::array{length});
-  return model.upload(rows, layout, [&](int /*example*/, int row, int shift) {
-    if (shift == 0) return ids[row];
-    return row + 1 == length ? label : kNone;
-  });
-}
 
 /// It never draws the two marks that stand for no text.
 int draw(std::vector<float> log_probs, double temperature, DataRandom& random) {
@@ -66,7 +52,7 @@ std::string TextModel::sample(const SampleOptions& options) const {
   const auto read = [&](std::span<const int> ids) {
     Tape tape(context, Mode::predict);
     const RecurrentResult result =
-        network.read(tape, upload_one(network, context, ids), carried.on(tape));
+        network.read(tape, network.upload(context, ids), carried.on(tape));
     carried.keep(result.state);
     return network.next_log_probs(result.output);
   };
@@ -77,6 +63,12 @@ std::string TextModel::sample(const SampleOptions& options) const {
     next = read(std::span(prompt).subspan(at, std::min(kPiece, prompt.size() - at)));
   }
   write(options.prompt);
+  if (unit() == Unit::word && text.ends_with(' ')) {
+    // The prompt's last space belongs to the next word, so that must be one which has a space.
+    for (int id = kSentenceEnd + 1; id < std::ssize(next); ++id) {
+      if (!alphabet.text_of(id).starts_with(' ')) next[id] = -HUGE_VALF;
+    }
+  }
   DataRandom random(options.seed);
   for (Index left = options.length.value_or(unit() == Unit::word ? 120 : 500); left > 0; --left) {
     const int id = draw(next, options.temperature, random);
@@ -86,23 +78,6 @@ std::string TextModel::sample(const SampleOptions& options) const {
     next = read(std::array{id});
   }
   return text;
-}
-
-TextTrace TextModel::trace(std::string_view text) const {
-  TextTrace found{.network = "the language model", .tokens = {"\n"}};
-  for_each_token(text, unit(), [&](std::string_view token) { found.tokens.emplace_back(token); });
-  check_trace_length(found.tokens.size() - 1);
-  found.objective = "its loss on the last token, " + excerpt(found.tokens.back());
-  found.tokens.pop_back();
-
-  const WordIds ids = parts_->alphabet.encode(text);
-  const LanguageModel& network = parts_->network;
-  Context context(parts_->context.device());
-  Tape tape(context, Mode::trace);
-  const auto batch = upload_one(network, context, std::span(ids).first(ids.size() - 1), ids.back());
-  tape.backward(sum(network.losses(network.read(tape, batch).output, batch).front()));
-  found.passes = reel::trace(tape);
-  return found;
 }
 
 }  // namespace reel

@@ -41,7 +41,4 @@ class StreamTask final : public Task {
   LanguageModel::Batch batch_;
 };
 
-/// The mean of -log P over a text's tokens, but for the first, which is only read.
-double mean_loss(const LanguageModel& model, Context& context, std::span<const int> text);
-
 }  // namespace reel

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "lm/stream_task.h"
+#include "lm/mean_loss.h"
 #include "lm/text_model_parts.h"
 #include "model_file.h"
 

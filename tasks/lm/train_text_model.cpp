@@ -21,9 +21,10 @@ struct Plan {
 };
 
 Plan plan_for(const TextModelSettings& settings, Index tokens) {
-  constexpr Index kLeastUpdates = 600, kUsualEpochs = 16, kMostTokensToRead = 40'000'000;
+  constexpr Index kLeastUpdates = 600, kUsualEpochs = 12, kMostTokensToRead = 40'000'000;
   const bool words = settings.unit == Unit::word;
-  const int hidden = settings.hidden.value_or(tokens < 100'000 ? 128 : 256);
+  const int wide = !words && tokens >= 500'000 ? 384 : 256;
+  const int hidden = settings.hidden.value_or(tokens < 100'000 ? 128 : wide);
   const Index piece = std::min<Index>(settings.bptt.value_or(words ? 32 : 64), tokens);
   // A stream should have many pieces, or its state is hardly carried.
   const Index streams =
@@ -32,12 +33,15 @@ Plan plan_for(const TextModelSettings& settings, Index tokens) {
   const Index updates = divide_up(tokens, piece * streams);
   const auto epochs = static_cast<int>(std::clamp(kMostTokensToRead / tokens, Index{1},
                                                   std::max(kUsualEpochs, kLeastUpdates / updates)));
+  // Text that is read only once cannot be learned by heart.
+  const double repeats = std::min(1.0, (settings.epochs.value_or(epochs) - 1) / 7.0);
   return {.network = {.embedding = (hidden + 1) / 2,
                       .hidden = hidden,
                       .layers = settings.layers,
                       .cell = settings.cell,
-                      .dropout = settings.dropout.value_or(words ? 0.3 : 0.1),
-                      .recurrent_dropout = settings.recurrent_dropout.value_or(0.1)},
+                      .dropout = settings.dropout.value_or(repeats * (words ? 0.4 : 0.15)),
+                      .recurrent_dropout =
+                          settings.recurrent_dropout.value_or(repeats * (words ? 0.25 : 0.1))},
           .streams = {static_cast<int>(streams), static_cast<int>(piece)},
           .training = {
               .epochs = settings.epochs.value_or(epochs),
@@ -45,7 +49,7 @@ Plan plan_for(const TextModelSettings& settings, Index tokens) {
               .batch = static_cast<int>(streams),
               .optimizer = {.learning_rate = settings.learning_rate.value_or(0.005),
                             .variance_decay = 0.99,
-                            .weight_decay = 0.1,
+                            .weight_decay = 0.15,
                             .clip_norm = 1},
               .schedule = {.decay = Schedule::Decay::linear, .warm_until = 0.02, .decay_from = 0.2},
               .seed = settings.seed}};

@@ -1,3 +1,4 @@
+#include "data/limits.h"
 #include "nlu/model_parts.h"
 
 namespace reel {

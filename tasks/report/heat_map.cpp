@@ -20,8 +20,7 @@ std::string shortened(const std::string& label) {
 
 double widest(const std::vector<std::string>& labels) {
   std::size_t most = 0;
-  for (const std::string& label : labels)
-    most = std::max(most, code_points(shortened(label)).size());
+  for (const std::string& label : labels) most = std::max(most, display_width(shortened(label)));
   return kLetterWidth * static_cast<double>(most);
 }
 
@@ -90,7 +89,7 @@ std::string to_svg(const HeatMap& map) {
   }
   body += frame(left, kTop, right - left, bottom - kTop);
   const double width =
-      std::max(right + kLegendWidth, 16 + 8 * static_cast<double>(code_points(map.title).size()));
+      std::max(right + kLegendWidth, 16 + 8 * static_cast<double>(display_width(map.title)));
   return svg_file(map.id, map.title, width, std::max(below, kTop + 54) + 10, body);
 }
 

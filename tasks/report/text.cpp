@@ -10,10 +10,8 @@ namespace {
 
 constexpr std::size_t kLineWidth = 80;
 
-std::size_t width_of(std::string_view text) { return code_points(text).size(); }
-
 std::string underlined(const std::string& text, char line) {
-  return fmt::format("{}\n{}\n", text, std::string(width_of(text), line));
+  return fmt::format("{}\n{}\n", text, std::string(display_width(text), line));
 }
 
 std::string text_of(const Heading& heading) { return underlined(heading.text, '-'); }
@@ -23,10 +21,10 @@ std::string text_of(const Paragraph& paragraph) {
   std::string text;
   std::size_t column = 0;
   for (const Token& word : tokenize(paragraph.text, Splitting::white_space)) {
-    if (column > 0 && column + 1 + width_of(word.text) > kLineWidth) column = 0;
+    if (column > 0 && column + 1 + display_width(word.text) > kLineWidth) column = 0;
     if (!text.empty()) text += column == 0 ? '\n' : ' ';
     text += word.text;
-    column += width_of(word.text) + 1;
+    column += display_width(word.text) + 1;
   }
   return text + '\n';
 }
@@ -43,12 +41,12 @@ std::string text_of(const Table& table) {
   std::vector<std::size_t> widths(table.header.size());
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], width_of(row[i].text));
+      widths[i] = std::max(widths[i], display_width(row[i].text));
   }
   std::string text;
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string gap(widths[i] - width_of(row[i].text), ' ');
+      const std::string gap(widths[i] - display_width(row[i].text), ' ');
       text.append("  ").append(table.holds_numbers(i) ? gap + row[i].text : row[i].text + gap);
     }
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
@@ -61,18 +59,24 @@ std::string text_of(const HeatMap& map) {
   constexpr std::array kAbove = {"·", "░", "▒", "▓", "█"};
   constexpr std::array kBelow = {"·", "-", "-", "=", "="};
   std::size_t margin = 0;
-  for (const std::string& label : map.rows) margin = std::max(margin, width_of(label));
+  for (const std::string& label : map.rows) margin = std::max(margin, display_width(label));
   std::size_t cell = 1;
-  for (const std::string& label : map.columns) cell = std::max(cell, width_of(label));
-  cell =
-      std::clamp<std::size_t>(kLineWidth / (map.columns.size() + 1), 1, cell == 1 ? 1 : cell + 1);
+  for (const std::string& label : map.columns) cell = std::max(cell, display_width(label));
+  cell = cell <= 2
+             ? cell
+             : std::clamp<std::size_t>(
+                   (kLineWidth - std::min(margin, kLineWidth)) / map.columns.size(), 2, cell + 1);
 
   std::string text =
       fmt::format("{}  (· 0, █ {:.2g}{})\n  {:{}} ", map.title, map.limit,
                   map.is_signed ? fmt::format(", = {:.2g}", -map.limit) : "", "", margin + 1);
   for (const std::string& label : map.columns) {
-    const std::string_view shown = substring(label, 0, std::max(1, static_cast<int>(cell) - 1));
-    text.append(shown).append(cell - width_of(shown), ' ');
+    std::string shown;
+    for (const std::string_view point : code_points(label)) {
+      if (display_width(shown) + display_width(point) > (cell <= 2 ? cell : cell - 1)) break;
+      shown += point;
+    }
+    text.append(shown).append(cell - display_width(shown), ' ');
   }
   for (std::size_t row = 0; row < map.rows.size(); ++row) {
     text += fmt::format("\n  {:>{}}  ", map.rows[row], margin);

@@ -102,6 +102,13 @@ std::vector<std::string_view> code_points(std::string_view text) {
   return points;
 }
 
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  for (const std::string_view point : code_points(text))
+    width += utf8proc_charwidth(decode(point, 0).value);
+  return width;
+}
+
 Casing casing(std::string_view word) {
   int capitals = 0;
   int small = 0;

@@ -1,3 +1,4 @@
+#include "data/limits.h"
 #include "trigram/parts.h"
 
 namespace reel {

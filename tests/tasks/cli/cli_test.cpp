@@ -181,7 +181,7 @@ TEST_F(Cli, AFailedRunHarmsNothing) {
   dir.write("own/seq.in", "a\nb\n");
   dir.write("own/label", "x\ny\n");
   dir.write("first.conll", "to O\nOslo B-city\n");
-  expect_failure("reel train -o first.conll own", 1, "holds examples");
+  expect_failure("reel train -o first.conll own", 1, "is no model");
   expect_failure("reel train own -o own/label", 1, "one of the files to read");
   expect_failure("reel train own -o model --log own/seq.in", 1, "one of the files to read");
   EXPECT_EQ(contents(dir / "own/label") + contents(dir / "own/seq.in"), "x\ny\na\nb\n");

@@ -37,9 +37,14 @@ TEST_F(LmCli, TextAsPeopleSaveItGivesTheSameModel) {
 }
 
 TEST_F(LmCli, NamesMistakesAndLosesNothing) {
-  dir.write("other", "Precious words.\n");
-  expect_failure("reel lm train -o other text", 1, "holds text");
-  EXPECT_EQ(contents(dir / "other"), "Precious words.\n");
+  dir.write("other",
+            "Pr\xe9"
+            "cieux, and not UTF-8.\n");
+  expect_failure("reel lm train -o other text", 1, "is no model");
+  expect_failure("reel lm train text -o lm --log other", 1, "is no log");
+  EXPECT_EQ(contents(dir / "other"),
+            "Pr\xe9"
+            "cieux, and not UTF-8.\n");
   expect_failure("reel lm train text -o text", 1, "one of the files to read");
   expect_failure("echo >empty; reel lm train empty -o lm", 1, "holds no text");
   expect_failure("reel lm train text -o lm --cell mlp", 2, "--cell");

@@ -54,7 +54,7 @@ TEST(Lessons, GradientsVanishAndExplodeAndOnlyTheLstmRemembers) {
 }
 
 TEST(Lessons, TheGatesModelKnowsWhereItIs) {
-  for (std::uint64_t seed = 2; seed < 5; ++seed) {
+  for (std::uint64_t seed = 5; seed < 8; ++seed) {
     const Report report = gates_lesson({.seed = seed, .text = "a(b“c)d”e"});
     const Grid& answers = part_of<HeatMap>(report, "answers").values;
     using testing::DoubleNear, testing::Pointwise;

@@ -3,6 +3,7 @@
 #include <reel/tasks/train/trainer.h>
 
 #include "lm/alphabet.h"
+#include "lm/mean_loss.h"
 #include "lm/stream_task.h"
 #include "support/allocations.h"
 #include "support/checks.h"
@@ -147,8 +148,8 @@ TEST(TextModel, IsTheSameAfterSavingAndTracesWhatItReads) {
                        {.unit = Unit::word, .layers = 2, .epochs = 3, .hidden = 5});
   model.save(dir / "model");
   EXPECT_EQ(TextModel::load(dir / "model").sample(), model.sample());
-  const TextTrace traced = trace_model(dir / "model", "or not to").front();
-  EXPECT_THAT(traced.tokens, ElementsAre("\n", " or", " not"));
+  const TextTrace traced = trace_model(dir / "model", "or never to").front();
+  EXPECT_THAT(traced.tokens, ElementsAre("\n", "or", "<unk>"));
   ASSERT_EQ(traced.passes.size(), 2);
   EXPECT_GT(norm(traced.passes[0].h.grad[0]), 0);
 }

@@ -14,11 +14,8 @@ struct TextTrace {
   std::vector<Trace> passes;
 };
 
-/// For whichever kind of model the file holds.
+/// For whichever kind of model the file holds. The text must have from 1 to 1,000 tokens.
 std::vector<TextTrace> trace_model(const std::filesystem::path& path, std::string_view text,
                                    const Device& device = Device::cpu());
-
-/// Throws unless a text has from 1 to 1,000 tokens, as a trace keeps every number of every step.
-void check_trace_length(std::size_t tokens);
 
 }  // namespace reel

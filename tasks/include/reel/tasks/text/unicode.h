@@ -21,6 +21,9 @@ std::string_view substring(std::string_view text, int start, int end);
 /// One view of `text` for each of its code points.
 std::vector<std::string_view> code_points(std::string_view text);
 
+/// The columns that it takes on a terminal, where a Chinese character takes two.
+std::size_t display_width(std::string_view text);
+
 /// `none` has no cased letter. A lone capital is `title`.
 enum class Casing { none, lower, title, upper, mixed };
 
