@@ -2,15 +2,21 @@ find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED GLOBAL)
 find_library(REEL_UTF8PROC utf8proc REQUIRED)
 find_path(REEL_UTF8PROC_INCLUDE utf8proc.h REQUIRED)
+# Static where the system has them so: each shared library adds to the start-up of every command.
+find_library(REEL_YAML NAMES libyaml-cpp.a yaml-cpp REQUIRED)
+find_path(REEL_YAML_INCLUDE yaml-cpp/parser.h REQUIRED)
+find_library(REEL_CSV NAMES libcsv.a csv REQUIRED)
+find_path(REEL_CSV_INCLUDE csv.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
   *.cpp text/*.cpp data/*.cpp score/*.cpp train/*.cpp intent/*.cpp slots/*.cpp nlu/*.cpp
   ngram/*.cpp lm/*.cpp trigram/*.cpp compare/*.cpp report/*.cpp learn/*.cpp)
 reel_library(tasks ${sources})
-target_include_directories(reel_tasks SYSTEM PRIVATE ${REEL_UTF8PROC_INCLUDE})
+target_include_directories(reel_tasks SYSTEM PRIVATE
+  ${REEL_UTF8PROC_INCLUDE} ${REEL_YAML_INCLUDE} ${REEL_CSV_INCLUDE})
 target_link_libraries(reel_tasks
   PUBLIC reel::layers reel::cases
-  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC})
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC} ${REEL_YAML} ${REEL_CSV})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(reel_cli ${cli_sources})

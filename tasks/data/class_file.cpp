@@ -9,7 +9,7 @@
 namespace reel {
 namespace {
 
-std::vector<Example> read_class_file(const TextFile& file, const ReadOptions& /*options*/) {
+Contents read_class_file(const TextFile& file, const ReadOptions& /*options*/) {
   const std::filesystem::path name = plain_name(file.path);
   // Any other ending may be all that tells two classes apart, as in reviews.pos and reviews.neg.
   const bool is_txt = name.extension() == ".txt" || name.extension() == ".TXT";
@@ -23,7 +23,7 @@ std::vector<Example> read_class_file(const TextFile& file, const ReadOptions& /*
     examples.push_back(
         {.text = std::string(line.text), .intents = intents, .place = file.place(line.number)});
   }
-  return examples;
+  return {std::move(examples)};
 }
 
 }  // namespace
@@ -32,7 +32,6 @@ std::vector<Example> read_class_file(const TextFile& file, const ReadOptions& /*
 Format class_file_format() {
   return {.name = "lines",
           .summary = "with --format lines, an example a line, in a file named for its intent",
-          .matches_name = [](const std::filesystem::path&) { return false; },
           .read = read_class_file};
 }
 

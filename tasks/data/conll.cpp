@@ -90,7 +90,7 @@ std::vector<Example> sentences(const TextFile& file, Rows rows, Columns columns)
   return examples;
 }
 
-std::vector<Example> read_conll(const TextFile& file, const ReadOptions& options) {
+Contents read_conll(const TextFile& file, const ReadOptions& options) {
   const auto [rows, comment_lines] = parse_conll_table(filled_lines(file));
   if (rows.empty()) return {};
   if (is_conll_u(rows)) return conllu_format().read(file, options);  // often called .conll too
@@ -101,15 +101,31 @@ std::vector<Example> read_conll(const TextFile& file, const ReadOptions& options
     options.warn(fmt::format("passed over {}: a comment ({} in this file)",
                              file.place(comment_lines.front()), comment_lines.size()));
   }
-  return sentences(file, rows, columns);
+  return {sentences(file, rows, columns)};
+}
+
+Output write_conll(Dataset& data, Tally& losses) {
+  std::string bytes;
+  std::erase_if(data.examples, [&](const Example& example) {
+    if (example.text.find(kDocumentStart) != std::string::npos) {
+      losses.add("examples with -DOCSTART- in their text, left out", example.place);
+      return true;
+    }
+    const std::vector<std::string_view> words = split_words(example.text);
+    const std::vector<std::string> tags = word_tags(example, losses);
+    for (std::size_t i = 0; i < words.size(); ++i)
+      bytes += fmt::format("{}\t{}\n", words[i], tags[i]);
+    bytes += '\n';
+    return false;
+  });
+  return {{.bytes = std::move(bytes)}};
 }
 
 bool has_conll_ending(const std::filesystem::path& name) {
-  const std::filesystem::path ending = name.extension();
-  return ending == ".conll" || ending == ".bio" || ending == ".iob";
+  return std::ranges::count(conll_format().endings, ending_of(name)) > 0;
 }
 
-bool has_conll_content(const TextFile& file) {
+bool has_conll_content(const TextFile& file, const ReadOptions& /*options*/) {
   return looks_like_conll(parse_conll_table(opening_lines(file)).rows);
 }
 
@@ -118,9 +134,12 @@ bool has_conll_content(const TextFile& file) {
 Format conll_format() {
   return {.name = "conll",
           .summary = "a word and its tag a line, a blank line between sentences",
+          .endings = {".conll", ".bio", ".iob"},
           .matches_name = has_conll_ending,
           .matches_content = has_conll_content,
-          .read = read_conll};
+          .read = read_conll,
+          .room = {.text = Room::Text::words, .slots = true},
+          .write = write_conll};
 }
 
 }  // namespace reel

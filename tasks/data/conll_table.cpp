@@ -29,7 +29,7 @@ bool starts_with_hash(const Line& line) {
 }
 
 bool is_document_start(const Line& line) {
-  return line.text.starts_with("-DOCSTART-") || line.text.ends_with("-DOCSTART-");
+  return line.text.starts_with(kDocumentStart) || line.text.ends_with(kDocumentStart);
 }
 
 /// The cells in the first line that is surely a word's.

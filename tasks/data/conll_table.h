@@ -11,6 +11,8 @@
 
 namespace reel {
 
+constexpr std::string_view kDocumentStart = "-DOCSTART-";
+
 struct ConllRow {
   std::vector<std::string_view> cells;  ///< at least one, and none empty
   int line = 0;

@@ -70,7 +70,7 @@ void join_ranges(std::vector<Row>& rows, bool spoken) {
   rows = std::move(words);
 }
 
-std::vector<Example> read_conllu(const TextFile& file, const ReadOptions& options) {
+Contents read_conllu(const TextFile& file, const ReadOptions& options) {
   std::vector<std::vector<Row>> sentences = sentences_of(file);
   const Column column = tag_column(sentences, options);
   std::vector<Example> examples;
@@ -89,10 +89,10 @@ std::vector<Example> read_conllu(const TextFile& file, const ReadOptions& option
       examples.push_back(
           tagged_example(words, tags, TagScheme::plain, file.place(rows.front().line)));
   }
-  return examples;
+  return {std::move(examples)};
 }
 
-bool has_conllu_content(const TextFile& file) {
+bool has_conllu_content(const TextFile& file, const ReadOptions& /*options*/) {
   return is_conll_u(parse_conll_table(opening_lines(file)).rows);
 }
 

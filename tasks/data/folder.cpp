@@ -18,7 +18,8 @@ constexpr auto kHeldOutWords = std::to_array<std::string_view>(
     {"dev", "devel", "development", "devset", "val", "valid", "validation", "eval", "evaluation",
      "test", "tests", "testa", "testb", "testing", "testset", "heldout", "holdout"});
 
-/// Goes by whole words: `eng.testa` and `atis_dev.txt` are held out, `devices.txt` is not.
+}  // namespace
+
 bool is_held_out(const fs::path& entry) {
   std::string name = entry.filename().string();
   if (name.starts_with('.')) return false;  // never read anyway
@@ -28,8 +29,6 @@ bool is_held_out(const fs::path& entry) {
     return std::count(kHeldOutWords.begin(), kHeldOutWords.end(), fold(word.text)) > 0;
   });
 }
-
-}  // namespace
 
 std::vector<fs::path> sorted_entries(const fs::path& folder) {
   std::vector<fs::path> entries;

@@ -18,6 +18,10 @@ std::vector<std::filesystem::path> sorted_entries(const std::filesystem::path& f
 void for_each_text_file(const std::filesystem::path& path, const ReadOptions& options,
                         const std::function<void(const TextFile&)>& visit);
 
+/// Whether a name marks dev or test data. Goes by whole words: `eng.testa` and `atis_dev.txt` are
+/// held out, `devices.txt` is not.
+bool is_held_out(const std::filesystem::path& entry);
+
 /// Throws if the name of one of a folder's entries marks it as dev or test data, which must never
 /// be trained on unasked.
 void refuse_splits(const std::filesystem::path& folder,

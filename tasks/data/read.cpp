@@ -7,6 +7,9 @@
 
 #include "data/folder.h"
 #include "data/format.h"
+#include "data/labels.h"
+#include "data/rasa_project.h"
+#include "data/splits.h"
 #include "data/spoken_examples.h"
 #include "data/text_file.h"
 #include "text/utf8.h"
@@ -16,11 +19,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// An error in a file that the user named, but only a warning for one found in a folder.
-class NoExamples : public Error {
- public:
-  using Error::Error;
-};
+template <class T>
+void append(std::vector<T>& all, std::vector<T>& more) {
+  std::move(more.begin(), more.end(), std::back_inserter(all));
+}
+
+void append(Dataset& all, std::vector<Example>& examples, Hints& hints) {
+  append(all.examples, examples);
+  append(all.hints.synonyms, hints.synonyms);
+  append(all.hints.lists, hints.lists);
+  append(all.hints.patterns, hints.patterns);
+}
+
+/// A format with lists of its own has said what it means.
+void split_labels(std::span<Example> examples, std::string_view joiners) {
+  for (Example& example : examples) {
+    if (example.has_intent_set || example.intents.size() != 1) continue;
+    example.intents = split_label(example.intents[0], joiners);
+    example.has_intent_set = true;
+  }
+}
 
 std::string what_is_read() {
   std::string list;
@@ -48,23 +66,24 @@ class Reader {
     if (!options_.warn) options_.warn = [](const std::string&) {};
   }
 
-  std::vector<Example> read(const fs::path& path) && {
+  Dataset read(const fs::path& path) && {
     if (!fs::exists(path)) throw Error("{}: no such file or folder", path.string());
-    read_path(path);
-    if (examples_.empty()) throw Error("{}: holds no examples; {}", path.string(), what_is_read());
-    return std::move(examples_);
+    read_path(path, false);
+    if (data_.examples.empty() && is_empty(data_.hints))
+      throw Error("{}: holds no examples; {}", path.string(), what_is_read());
+    return std::move(data_);
   }
 
  private:
-  void read_path(const fs::path& path) {
+  void read_path(const fs::path& path, bool in_project) {
     if (fs::is_directory(path)) {
-      read_folder(path);
+      read_folder(path, in_project);
     } else {
       read_file(path);
     }
   }
 
-  void read_folder(const fs::path& folder) {
+  void read_folder(const fs::path& folder, bool in_project) {
     // A link can lead back to a folder above it.
     if (!seen_folders_.insert(fs::canonical(folder)).second) {
       throw NoExamples("{}: leads to a folder that is already read", folder.string());
@@ -77,18 +96,30 @@ class Reader {
       }
     }
     const std::vector<fs::path> entries = sorted_entries(folder);
-    refuse_splits(folder, entries);
-    for (const fs::path& entry : entries) read_entry(entry);
+    const bool is_project = !in_project && is_rasa_project(folder);
+    in_project = in_project || is_project;
+    if (!in_project) refuse_splits(folder, entries);
+    for (const fs::path& entry : entries) {
+      if (in_project && is_held_out(entry)) {
+        options_.warn(
+            fmt::format("passed over {}: its name marks it as test data", entry.string()));
+      } else if (is_project && !may_hold_rasa_examples(entry)) {
+        options_.warn(fmt::format("passed over {}: a Rasa project keeps its examples in data/",
+                                  entry.string()));
+      } else {
+        read_entry(entry, in_project);
+      }
+    }
   }
 
-  void read_entry(const fs::path& entry) {
+  void read_entry(const fs::path& entry, bool in_project) {
     try {
       if (entry.filename().string().starts_with('.')) {
         throw NoExamples("{}: is hidden", entry.string());
       }
       // Opening a pipe that nobody writes to would wait for ever.
       if (fs::is_other(entry)) throw NoExamples("{}: is no ordinary file", entry.string());
-      read_path(entry);
+      read_path(entry, in_project);
     } catch (const NoExamples& reason) {
       options_.warn(fmt::format("passed over {}", reason.what()));
     }
@@ -97,10 +128,17 @@ class Reader {
   void read_file(const fs::path& path) {
     const TextFile file = read_text(path);
     if (trim(file.text).empty()) throw NoExamples("{}: the file is empty", path.string());
-    std::vector<Example> found = format_of(file).read(file, options_);
-    if (options_.spoken) make_spoken(found, options_);
-    if (found.empty()) throw NoExamples("{}: holds no examples", path.string());
-    std::move(found.begin(), found.end(), std::back_inserter(examples_));
+    const Format& format = format_of(file);
+    Contents found = format.read(file, options_);
+    for (const auto& [what, place, count] : found.notes.kinds) {
+      options_.warn(fmt::format("{}: {} ({} in this file)", place, what, count));
+    }
+    choose_split(found, file, options_);
+    if (options_.multi_label) split_labels(found.examples, format.joiners);
+    if (options_.spoken) make_spoken(found.examples, options_);
+    if (found.examples.empty() && is_empty(found.hints))
+      throw NoExamples("{}: holds no examples", path.string());
+    append(data_, found.examples, found.hints);
   }
 
   TextFile read_text(const fs::path& path) const {
@@ -114,10 +152,15 @@ class Reader {
   const Format& format_of(const TextFile& file) const {
     if (!options_.format.empty()) return formats_.front();
     for (const Format& format : formats_) {
-      if (format.matches_name(plain_name(file.path))) return format;
+      if (format.matches_name != nullptr && format.matches_name(plain_name(file.path)))
+        return format;
     }
     for (const Format& format : formats_) {
-      if (format.matches_content != nullptr && format.matches_content(file)) return format;
+      if (format.matches_content != nullptr && format.matches_content(file, options_))
+        return format;
+    }
+    for (const Format& format : formats_) {
+      if (std::ranges::count(format.endings, ending_of(file.path)) > 0) return format;
     }
     throw NoExamples("{}: format not recognised; {}; --format names one", file.path.string(),
                      what_is_read());
@@ -126,23 +169,31 @@ class Reader {
   ReadOptions options_;
   std::vector<Format> formats_;
   std::set<fs::path> seen_folders_;
-  std::vector<Example> examples_;
+  Dataset data_;
 };
 
 }  // namespace
 
-std::vector<Example> read_examples(std::span<const fs::path> paths, const ReadOptions& options) {
-  std::vector<Example> examples;
+Dataset read_dataset(std::span<const fs::path> paths, const ReadOptions& options) {
+  Dataset data;
   for (const fs::path& path : paths) {
     try {
-      std::vector<Example> found = Reader(options).read(path);
-      std::move(found.begin(), found.end(), std::back_inserter(examples));
+      Dataset found = Reader(options).read(path);
+      append(data, found.examples, found.hints);
     } catch (const fs::filesystem_error& error) {
       const fs::path& culprit = error.path1().empty() ? path : error.path1();
       throw Error("{}: cannot read it: {}", culprit.string(), error.code().message());
     }
   }
-  return examples;
+  return data;
+}
+
+std::vector<Example> read_examples(std::span<const fs::path> paths, const ReadOptions& options) {
+  Dataset data = read_dataset(paths, options);
+  if (data.examples.empty() && !paths.empty()) {
+    throw Error("{}: holds synonyms, lists or patterns, but no examples", paths.front().string());
+  }
+  return std::move(data.examples);
 }
 
 std::vector<std::string> format_names() {

@@ -1,9 +1,11 @@
 // A folder whose files go line by line: seq.in has the words, label the intent, seq.out the tags.
 
+#include <fmt/format.h>
 #include <reel/tasks/text/unicode.h>
 
 #include <algorithm>
 
+#include "data/fit.h"
 #include "data/folder.h"
 #include "data/format.h"
 #include "data/lines.h"
@@ -128,7 +130,7 @@ void add_intents(const Member& texts, const TextFile& label_file, std::vector<Ex
   }
 }
 
-std::vector<Example> read_seq(const TextFile& file, const ReadOptions& options) {
+Contents read_seq(const TextFile& file, const ReadOptions& options) {
   if (plain_name(file.path) != "seq.in") {
     throw Error("{}: name the seq folder, or its seq.in, rather than this file",
                 file.path.string());
@@ -144,7 +146,30 @@ std::vector<Example> read_seq(const TextFile& file, const ReadOptions& options) 
       tags ? tagged_examples(texts, read_text_file(*tags, options)) : untagged_examples(texts);
   if (labels) add_intents(texts, read_text_file(*labels, options), examples);
   warn_of_other_files(folder, options);
-  return examples;
+  return {std::move(examples)};
+}
+
+Output write_seq(Dataset& data, Tally& losses) {
+  const auto has_intent = [](const Example& example) { return !example.intents.empty(); };
+  const bool has_labels = std::ranges::any_of(data.examples, has_intent);
+  const bool has_tags = !has_labels || std::ranges::any_of(data.examples, &Example::tagged);
+  std::string texts, labels, tags;
+  for (const Example& example : data.examples) {
+    if (has_labels && !has_intent(example)) {
+      losses.add(kNoIntent, example.place);
+      continue;
+    }
+    texts += example.text + '\n';
+    if (has_labels) labels += example.intents[0] + '\n';
+    if (has_tags) tags += fmt::format("{}\n", fmt::join(word_tags(example, losses), " "));
+  }
+  // What earlier data left in the folder would be paired with the new texts.
+  return {{"seq.in", texts},
+          {"label", has_labels ? std::optional(labels) : std::nullopt},
+          {"seq.out", has_tags ? std::optional(tags) : std::nullopt},
+          {"seq.in.gz"},
+          {"label.gz"},
+          {"seq.out.gz"}};
 }
 
 }  // namespace
@@ -154,7 +179,10 @@ Format seq_format() {
           .summary = "a folder with seq.in, and label or seq.out",
           .matches_name = is_member,
           .main_file = find_texts,
-          .read = read_seq};
+          .read = read_seq,
+          .joiners = "+#",
+          .room = {.intents = Room::Intents::optional, .text = Room::Text::words, .slots = true},
+          .write = write_seq};
 }
 
 }  // namespace reel

@@ -23,7 +23,7 @@ void rewrite(Example& example) {
     text.append(text.empty() ? "" : " ").append(word.text);
     while (span != example.spans.end() && span->end <= word.start) ++span;
     if (span == example.spans.end() || span->start >= word.end) continue;
-    if (std::exchange(kept, span) != span) spans.push_back({start, 0, span->label});
+    if (std::exchange(kept, span) != span) spans.emplace_back(*span).start = start;
     spans.back().end = length;
   }
   example.text = std::move(text);

@@ -1,5 +1,6 @@
 #include "data/tagged_words.h"
 
+#include <fmt/format.h>
 #include <reel/tasks/data/tags.h>
 #include <reel/tasks/text/tokenizer.h>
 #include <reel/tasks/text/unicode.h>
@@ -44,11 +45,15 @@ std::vector<std::string_view> split_words(std::string_view text) {
   return words;
 }
 
-Example untagged_example(std::span<const std::string_view> words, std::string place) {
-  if (words.size() > kMaxExampleWords) {
-    throw Error("{}: the example has {} words, more than the limit of {}", place, words.size(),
+void check_word_count(std::size_t words, const std::string& place) {
+  if (words > kMaxExampleWords) {
+    throw Error("{}: the example has {} words, more than the limit of {}", place, words,
                 kMaxExampleWords);
   }
+}
+
+Example untagged_example(std::span<const std::string_view> words, std::string place) {
+  check_word_count(words.size(), place);
   Example example = {.place = std::move(place)};
   for (const std::string_view word : words) {
     if (!example.text.empty()) example.text += ' ';
@@ -81,6 +86,18 @@ Example tagged_example(std::span<const std::string_view> words, std::span<const 
     example.spans.push_back({starts[span.first], starts[span.last] - 1, std::move(span.label)});
   }
   return example;
+}
+
+std::string one_word(std::string_view label, std::string_view place, Tally& losses) {
+  std::string word = fmt::format("{}", fmt::join(split_words(label), "_"));
+  if (word != label) losses.add("labels with spaces, which became underscores", place);
+  return word;
+}
+
+std::vector<std::string> word_tags(const Example& example, Tally& losses) {
+  std::vector<Span> spans = example.spans;
+  for (Span& span : spans) span.label = one_word(span.label, example.place, losses);
+  return spans_to_tags(tokenize(example.text, Splitting::white_space), spans);
 }
 
 }  // namespace reel

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data/contents.h"
 #include "data/text_file.h"
 
 // What the formats that tag word by word have in common.
@@ -28,11 +29,19 @@ TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags);
 
 std::vector<std::string_view> split_words(std::string_view text);
 
+void check_word_count(std::size_t words, const std::string& place);
+
 /// The words joined by single spaces. Throws if they are too many.
 Example untagged_example(std::span<const std::string_view> words, std::string place);
 
 /// The same, with the spans that one tag a word gives.
 Example tagged_example(std::span<const std::string_view> words, std::span<const Tag> tags,
                        TagScheme scheme, std::string place);
+
+/// `label` with an underscore for each run of white space.
+std::string one_word(std::string_view label, std::string_view place, Tally& losses);
+
+/// A BIO tag for each of the example's words.
+std::vector<std::string> word_tags(const Example& example, Tally& losses);
 
 }  // namespace reel

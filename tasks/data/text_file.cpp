@@ -125,4 +125,12 @@ fs::path plain_name(const fs::path& path) {
   return path.extension() == ".gz" ? path.stem() : path.filename();
 }
 
+std::string ending_of(const fs::path& path) {
+  std::string ending = plain_name(path).extension().string();
+  for (char& c : ending) {
+    if ('A' <= c && c <= 'Z') c += 'a' - 'A';
+  }
+  return ending;
+}
+
 }  // namespace reel

@@ -73,15 +73,10 @@ TEST_F(ConllTest, ErrorsNameTheLine) {
 
 TEST_F(ConllTest, OtherFormatsAreNotTakenForIt) {
   for (const char* bytes : {
-           "text,label\nhello there,greet\n\nbye now,bye\n",
            "book a flight\tFLY\nplay some jazz\tPLAY\n\nstop the music\tSTOP\n",
            "hi\tgreet\nhey\tgreet\n\nbye\tleave\nciao\tleave\n",
            "hi\tGREET\nbye\tLEAVE\n",
-           "{\"text\": \"hi\"}\n{\"text\": \"bye\"}\n",
-           "[\n  {\n    \"text\": \"hi\"\n  }\n]\n",
-           "version: 3\n\nnlu:\n- intent: greet\n  examples: |\n    - hi\n",
            "Good morning\nDear friends\n\nThank you\nSleep well\n",
-           "__label__a hi there\n__label__b bye\n",
        }) {
     EXPECT_THAT(by_content(bytes),
                 StartsWith("error: a.txt: format not recognised; the formats are seq"))

@@ -83,9 +83,29 @@ TEST_F(ReadTest, MissingEmptyAndBinaryFiles) {
 }
 
 TEST_F(ReadTest, Formats) {
-  EXPECT_THAT(format_names(), ElementsAre("seq", "conllu", "tsv", "conll", "lines"));
+  EXPECT_THAT(format_names(),
+              ElementsAre("seq", "conllu", "rasa", "rasa-json", "snips", "clinc", "massive",
+                          "nlupp", "jsonl", "tsv", "csv", "fasttext", "conll", "lines"));
   options.format = "xml";
   EXPECT_THAT(write_and_read("a.txt", "a O\n"), StartsWith("error: unknown --format \"xml\""));
+}
+
+TEST_F(ReadTest, ContentTellsTheFormatWhereTheNameDoesNot) {
+  for (const char* bytes : {
+           "text,label\nhi you,greet\n",
+           "hi __label__greet you\n",
+           "version: 3\n\nnlu:\n- intent: greet\n  examples: |\n    - hi you\n",
+           R"({"text": "hi you", "label": "greet"})",
+           R"([{"text": "hi you", "intents": ["greet"]}])",
+           R"({"train": [["hi you", "greet"]]})",
+           R"({"utt": "hi you", "annot_utt": "hi you", "intent": "greet"})",
+           R"({"intents": {"greet": {"utterances": [{"data": [{"text": "hi you"}]}]}}})",
+           R"({"rasa_nlu_data": {"common_examples": [{"text": "hi you", "intent": "greet"}]}})",
+       }) {
+    EXPECT_EQ(write_and_read("a.txt", bytes), "greet: hi you") << bytes;
+  }
+  EXPECT_EQ(write_and_read("a.txt", "[ O\nOslo B-city\n"), "[ [Oslo](city)");
+  EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
 TEST_F(ReadTest, PathsAreReadInTheOrderGivenAndNeedNoWarn) {

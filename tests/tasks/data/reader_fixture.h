@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <reel/kernels/error.h>
 #include <reel/tasks/data/read.h>
@@ -14,6 +15,25 @@ namespace reel {
 
 class ReaderFixture : public testing::Test {
  protected:
+  Dataset dataset(const std::string& name) {
+    const std::filesystem::path path = dir / name;
+    return read_dataset({&path, 1}, options);
+  }
+
+  /// A line each: "type: text = value", "name: entry|entry" and "name ~ regex".
+  std::string hints(const std::string& name) {
+    const auto [synonyms, lists, patterns] = dataset(name).hints;
+    std::string lines;
+    for (const auto& [type, text, value] : synonyms) {
+      lines += fmt::format("{}: {} = {}\n", type, text, value);
+    }
+    for (const auto& [list, entries] : lists) {
+      lines += fmt::format("{}: {}\n", list, fmt::join(entries, "|"));
+    }
+    for (const auto& pattern : patterns) lines += pattern.name + " ~ " + pattern.regex + '\n';
+    return lines;
+  }
+
   std::vector<Example> examples(const std::string& name) {
     const std::filesystem::path path = dir / name;
     return read_examples({&path, 1}, options);

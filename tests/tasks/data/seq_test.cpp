@@ -30,6 +30,12 @@ TEST_F(SeqTest, ReadsIntentsAndSlots) {
   EXPECT_THAT(warnings, testing::IsEmpty());
 }
 
+TEST_F(SeqTest, MultiLabelSplitsAtSignsInsideALabel) {
+  options.multi_label = true;
+  EXPECT_EQ(read_seq("a\nb\nc\nd\n", "fly#fare#fly\nc#\n+7\nx+y\n"),
+            "fly: fare: a\nc#: b\n+7: c\nx: y: d");
+}
+
 TEST_F(SeqTest, EitherSideMayBeAbsent) {
   EXPECT_EQ(read_seq("to Oslo\n", "book a flight\n"), "book a flight: to Oslo");
   EXPECT_FALSE(examples("d")[0].tagged);

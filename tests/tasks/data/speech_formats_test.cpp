@@ -67,28 +67,6 @@ TEST_F(Corpus, EachFileOfAFolderStartsADocument) {
   EXPECT_REFUSED(outline(dir / "missing"), "missing: cannot open it");
 }
 
-using Tsv = ReaderFixture;
-
-TEST_F(Tsv, IsReadHoweverItWasSaved) {
-  for (const char* bytes :
-       {"text\tlabel\nsay \"hi\"\t1\n\"bye\t2\n",
-        "My data\t\t\r\n\t\t\r\nID\tIntent\tUtterance\r\n\t 1\t\"say "
-        "\"\"hi\"\"\"\r\n\t\t\r\n7\t2\t\"bye",
-        "\"text\"\t\"label\"\nsay \"hi\"\t\"1\"\t\n\"text\"\t\"label\"\n\"\"\"bye\"\t2\n"}) {
-    EXPECT_EQ(write_and_read("a.tsv", bytes), "1: say \"hi\"\n2: \"bye") << bytes;
-  }
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a.tsv:1: it stands above the header")));
-}
-
-TEST_F(Tsv, AMistakeGetsItsLine) {
-  EXPECT_EQ(write_and_read("a.tsv", "text\tlabel\nhi\ta\nbye\n"), "error: a.tsv:3: has no label");
-  EXPECT_EQ(write_and_read("a.tsv", "text\tlabel\n\ta\n"), "error: a.tsv:2: has no text");
-  EXPECT_THAT(write_and_read("a.tsv", "text\tlabel\nhi\tyou\ta\n"),
-              StartsWith("error: a.tsv:2: has 3 columns"));
-  EXPECT_THAT(write_and_read("a.tsv", "text\tlabel\tintent\nhi\ta\tb\n"),
-              HasSubstr("a.tsv:1: it is ambiguous"));
-}
-
 class ConllU : public ReaderFixture {
  protected:
   static std::string row(const char* id, const char* form, const char* upos, const char* xpos) {

@@ -18,10 +18,21 @@ struct ReadOptions {
   bool spoken = false;                           ///< whether texts become their `spoken_words`
   std::function<void(const std::string&)> warn;  ///< hears of whatever is passed over
   std::function<void(const std::filesystem::path&)> on_file;  ///< hears of each before it is read
+
+  /// A table's columns, by name or by number from 1; also the keys of JSON Lines.
+  std::string text_column, label_column;
+  bool multi_label = false;  ///< whether a label such as `a#b` or `a+b` is several intents
+  /// The split to take from a file that has splits. dev, val and validation are the same.
+  std::string split;
+  /// Taken when `split` is empty and a file holds several. Empty takes them all.
+  std::string usual_split = "train";
 };
 
-/// Reads files and folders in the order given. Every path yields at least one example, or an error
+/// Reads files and folders in the order given. Every path yields examples or hints, or an error
 /// that names the cause, the file and the line.
+Dataset read_dataset(std::span<const std::filesystem::path> paths, const ReadOptions& options = {});
+
+/// Its examples. Throws if the paths hold only hints.
 std::vector<Example> read_examples(std::span<const std::filesystem::path> paths,
                                    const ReadOptions& options = {});
 

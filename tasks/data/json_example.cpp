@@ -1,0 +1,86 @@
+#include "data/json_example.h"
+
+#include <fmt/format.h>
+#include <reel/tasks/text/unicode.h>
+
+#include "data/json_tree.h"
+
+namespace reel {
+
+Span span_from(const Node& entity) {
+  const bool by_label = !entity.has("entity") && entity.has("label");
+  Span span{.label = entity.at(by_label ? "label" : "entity").name(),
+            .role = entity["role"].optional_name(),
+            .group = entity["group"].optional_name()};
+  const Node& value = entity["value"];
+  span.value = value.text;
+  if (value.is_map() || value.is_list()) span.canonical = compact_json(value);
+  if (const Node& canonical = entity["canonical"]; canonical.kind != Node::Kind::null) {
+    span.canonical = compact_json(canonical);
+  }
+  return span;
+}
+
+void place_span(Span& span, const Node& start, const Node& end, std::string_view text) {
+  span.start = start.integer();
+  span.end = end.integer();
+  if (span.start < 0 || span.end < span.start || span.end > length_of(text)) {
+    throw Error("{}: the span from {} to {} does not lie in the text, which has {} code points",
+                start.place(), span.start, span.end, length_of(text));
+  }
+}
+
+void read_intents(const Node& label, Example& example) {
+  example.has_intent_set = label.is_list();
+  for (const Node& one : label.is_list() ? label.items() : std::span(&label, 1)) {
+    std::string name = (one.is_map() ? one.at("name") : one).optional_name();
+    if (!name.empty()) example.intents.push_back(std::move(name));
+  }
+}
+
+void read_entities(const Node& entities, Example& example) {
+  for (const Node& entity : entities.items()) {
+    if (entity.is_list() && entity.children.size() == 3) {  // as annotation tools write them
+      Span& span = example.spans.emplace_back(Span{.label = entity.children[2].name()});
+      place_span(span, entity.children[0], entity.children[1], example.text);
+    } else {
+      Span& span = example.spans.emplace_back(span_from(entity));
+      place_span(span, entity.at("start"), entity.at("end"), example.text);
+    }
+  }
+}
+
+std::string span_members(const Span& span) {
+  std::string members = "\"entity\": " + json_string(span.label);
+  if (!span.role.empty()) members += ", \"role\": " + json_string(span.role);
+  if (!span.group.empty()) members += ", \"group\": " + json_string(span.group);
+  if (!span.value.empty()) members += ", \"value\": " + json_string(span.value);
+  return members;
+}
+
+std::string json_strings(std::span<const std::string> texts) {
+  std::string inside;
+  for (const std::string& text : texts) inside += (inside.empty() ? "" : ", ") + json_string(text);
+  return '[' + inside + ']';
+}
+
+std::string example_json(const Example& example) {
+  std::string line = "{\"text\": " + json_string(example.text);
+  if (example.has_intent_set || example.intents.size() > 1) {
+    line += ", \"intents\": " + json_strings(example.intents);
+  } else if (!example.intents.empty()) {
+    line += ", \"intent\": " + json_string(example.intents[0]);
+  }
+  std::vector<std::string> entities;
+  for (Span span : example.spans) {
+    // Rasa wants a value on each.
+    if (span.value.empty()) span.value = substring(example.text, span.start, span.end);
+    entities.push_back(fmt::format(
+        R"({{"start": {}, "end": {}, {}{}{}}})", span.start, span.end, span_members(span),
+        span.canonical.empty() ? "" : ", \"canonical\": ", span.canonical));
+  }
+  if (example.tagged) line += fmt::format(", \"entities\": [{}]", fmt::join(entities, ", "));
+  return line + '}';
+}
+
+}  // namespace reel

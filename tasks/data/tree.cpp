@@ -1,0 +1,109 @@
+#include "data/tree.h"
+
+#include <reel/tasks/text/unicode.h>
+
+#include <utility>
+
+#include "data/lines.h"
+#include "text/utf8.h"
+
+namespace reel {
+
+const Node* Node::find(std::string_view name) const {
+  if (!is_map()) return nullptr;
+  const Node* found = nullptr;
+  for (const Node& child : children) {
+    if (child.key != name) continue;
+    if (found != nullptr) {
+      throw Error("{}: repeats the key {:?} of line {}", child.place(), name, found->line);
+    }
+    found = &child;
+  }
+  return found;
+}
+
+const Node& Node::operator[](std::string_view name) const {
+  static const Node missing;
+  const Node* found = find(name);
+  return found != nullptr ? *found : missing;
+}
+
+const Node& Node::at(std::string_view name) const {
+  if (!is_map()) refuse(fmt::format("an object with {:?}", name));
+  const Node* found = find(name);
+  if (found == nullptr) throw Error("{}: has no {:?}", place(), name);
+  return *found;
+}
+
+std::span<const Node> Node::items() const {
+  if (!is_list() && kind != Kind::null) refuse("a list");
+  return children;
+}
+
+std::span<const Node> Node::members() const {
+  if (!is_map() && kind != Kind::null) refuse("an object");
+  return children;
+}
+
+const std::string& Node::string() const {
+  if (kind != Kind::string && kind != Kind::literal) refuse("text");
+  return text;
+}
+
+std::string Node::optional_name() const {
+  return kind == Kind::null ? "" : normalize(trim(string()));
+}
+
+std::string Node::name() const {
+  std::string own = optional_name();
+  if (own.empty()) refuse("a name");
+  return own;
+}
+
+int Node::integer() const {
+  std::string_view digits = text;
+  if (digits.ends_with(".0")) digits.remove_suffix(2);  // as data frames write them
+  const std::optional<int> number = number_in<int>(digits);
+  if (!number) refuse("a whole number");
+  return *number;
+}
+
+void Node::refuse(std::string_view wanted) const {
+  std::string found = excerpt(text);
+  if (kind == Kind::null) found = "null";
+  if (is_list()) found = "a list";
+  if (is_map()) found = "an object";
+  throw Error("{}: expected {}{}, but found {}", place(), wanted,
+              key.empty() ? "" : " for " + excerpt(key), found);
+}
+
+TreeBuilder::TreeBuilder(const TextFile& file) : file_(file), open_(1) {}
+
+void TreeBuilder::add(Node node) {
+  node.file = &file_;
+  Level& level = open_.back();
+  if (level.node.is_map() && !level.has_key) {
+    level.key = std::move(node.text);
+    level.has_key = true;
+    return;
+  }
+  node.key = std::exchange(level.key, {});
+  level.has_key = false;
+  level.node.children.push_back(std::move(node));
+}
+
+void TreeBuilder::open(Node::Kind kind, int line) {
+  constexpr std::size_t kMostDepth = 100;  // trees are copied and freed by recursion
+  if (open_.size() > kMostDepth) {
+    throw Error("{}: is nested more than {} deep", file_.place(line), kMostDepth);
+  }
+  open_.push_back({{.kind = kind, .line = line}});
+}
+
+Node TreeBuilder::close() {
+  Node node = std::move(open_.back().node);
+  open_.pop_back();
+  return node;
+}
+
+}  // namespace reel

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/text_file.h"
+
+// JSON and YAML as one kind of tree. Unlike the parsers' own it knows its lines, for messages.
+
+namespace reel {
+
+struct Node {
+  enum class Kind { null, literal, string, list, map };  // a literal is a number, true or false
+
+  Kind kind = Kind::null;
+  int line = 0;
+  bool folded = false;  ///< a YAML `>` block, whose line ends have become spaces
+  const TextFile* file = nullptr;
+  std::string key;  ///< in a map
+  std::string text;
+  std::vector<Node> children;
+
+  bool is_list() const { return kind == Kind::list; }
+  bool is_map() const { return kind == Kind::map; }
+  std::string place() const { return file->place(line); }
+
+  /// Null unless this is a map with that key.
+  const Node* find(std::string_view name) const;
+  bool has(std::string_view name) const { return find(name) != nullptr; }
+  /// A null node where the key is missing.
+  const Node& operator[](std::string_view name) const;
+
+  // These throw where the node is of another kind. Null passes for an empty list or map.
+  const Node& at(std::string_view name) const;
+  std::span<const Node> items() const;
+  std::span<const Node> members() const;
+  const std::string& string() const;
+  /// Trimmed and in NFC; empty for null.
+  std::string optional_name() const;
+  std::string name() const;
+  int integer() const;
+
+  [[noreturn]] void refuse(std::string_view wanted) const;
+};
+
+/// Gathers a parser's events.
+class TreeBuilder {
+ public:
+  explicit TreeBuilder(const TextFile& file);
+
+  /// In a map, keys and values alternate.
+  void add(Node node);
+  void open(Node::Kind kind, int line);
+  /// The list or map that ended, which is yet to be added.
+  Node close();
+  /// The values at the top.
+  std::vector<Node>& roots() { return open_.front().node.children; }
+
+ private:
+  struct Level {
+    Node node;
+    std::string key;
+    bool has_key = false;
+  };
+
+  const TextFile& file_;
+  std::vector<Level> open_;
+};
+
+}  // namespace reel
