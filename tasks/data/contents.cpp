@@ -22,11 +22,23 @@ void check_size(const Example& example) {
   }
 }
 
+/// Offsets that count bytes or UTF-16, or that an edit has left behind, cut across their own value.
+bool misses_value(const Span& span, std::string_view text) {
+  const int length = span.end - span.start;
+  if (span.value.empty() || length_of(span.value) != length) return false;
+  const std::string_view around =
+      substring(text, std::max(span.start - length + 1, 0), span.end + length - 1);
+  return normalize(around).find(normalize(span.value)) != std::string::npos;
+}
+
 void settle_spans(Example& example, Tally& notes) {
   if (example.spans.empty()) return;
   const std::vector<std::string_view> letters = code_points(example.text);
   for (Span& span : example.spans) {
     if (span.value == substring(example.text, span.start, span.end)) span.value.clear();
+    if (misses_value(span, example.text)) {
+      notes.add("a span's offsets just miss its value; they must count code points", example.place);
+    }
     // Annotation tools often catch the space beside a word, which no token could match.
     while (span.start < span.end && trim(letters[span.start]).empty()) ++span.start;
     while (span.start < span.end && trim(letters[span.end - 1]).empty()) --span.end;

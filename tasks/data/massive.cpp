@@ -2,6 +2,8 @@
 
 #include <reel/tasks/text/unicode.h>
 
+#include <algorithm>
+
 #include "data/format.h"
 #include "data/json_tree.h"
 #include "data/lines.h"
@@ -78,8 +80,8 @@ Contents read_massive(const TextFile& file, const ReadOptions& /*options*/) {
 }
 
 bool has_massive_content(const TextFile& file, const ReadOptions& /*options*/) {
-  const Node& root = sniff_json(file);
-  return (root.is_list() && !root.children.empty() ? root.children[0] : root).has("annot_utt");
+  const auto is_annotated = [](const Node& record) { return record.has("annot_utt"); };
+  return sniff_json(file).file != nullptr && std::ranges::any_of(json_records(file), is_annotated);
 }
 
 }  // namespace

@@ -47,7 +47,9 @@ Example parse_rasa_example(std::string_view text, const TextFile& file, int line
     std::vector<Span> spans;
     if (open != text.npos && open + 1 < close) spans = take_annotation(text, file, line);
     if (spans.empty()) {
-      if (text.starts_with('(') || text.starts_with(" (") || text.starts_with(" {\"")) {
+      const bool is_near_miss =
+          text.starts_with('(') || text.starts_with(" (") || text.starts_with(" {\"");
+      if (open != text.npos && is_near_miss) {
         notes.add("read brackets as text; an entity is written [text](type)", example.place);
       }
       append(before);

@@ -1,7 +1,9 @@
 #include <reel/tasks/data/read.h>
+#include <reel/tasks/text/unicode.h>
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -37,6 +39,21 @@ void split_labels(std::span<Example> examples, std::string_view joiners) {
     if (example.has_intent_set || example.intents.size() != 1) continue;
     example.intents = split_label(example.intents[0], joiners);
     example.has_intent_set = true;
+  }
+}
+
+/// `Greet` beside `greet` is nearly always a slip, but it is not ours to merge them.
+void warn_of_twins(std::span<const Example> examples, const ReadOptions& options) {
+  std::set<std::string_view> seen;
+  std::map<std::string, std::string_view> by_folded;
+  for (const Example& example : examples) {
+    for (const std::string& intent : example.intents) {
+      if (!seen.insert(intent).second) continue;
+      if (const auto [first, is_new] = by_folded.emplace(fold(intent), intent); !is_new) {
+        options.warn(fmt::format("{}: {:?} and {:?} look alike, but count as two intents",
+                                 example.place, intent, first->second));
+      }
+    }
   }
 }
 
@@ -185,6 +202,7 @@ Dataset read_dataset(std::span<const fs::path> paths, const ReadOptions& options
       throw Error("{}: cannot read it: {}", culprit.string(), error.code().message());
     }
   }
+  if (options.warn) warn_of_twins(data.examples, options);
   return data;
 }
 

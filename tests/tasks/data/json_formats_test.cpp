@@ -56,6 +56,13 @@ TEST_F(JsonFormats, AMistakeGetsItsLine) {
   EXPECT_THAT(second(std::string(100'000, '[')), HasSubstr(":2: is nested more than 100 deep"));
 }
 
+TEST_F(JsonFormats, LikelySlipsGetAWarning) {
+  write_and_read("a.jsonl", R"({"text": "hi", "intent": "go"}
+{"text": "🚕 Oslo now", "intent": "Go", "entities": [{"start": 3, "end": 7, "entity": "c", "value": "Oslo"}]})");
+  EXPECT_THAT(warnings, ElementsAre(StartsWith("a.jsonl:2: a span's offsets just miss"),
+                                    StartsWith(R"(a.jsonl:2: "Go" and "go" look alike)")));
+}
+
 TEST_F(JsonFormats, Snips) {
   EXPECT_EQ(write_and_read("a.json", R"({"intents": {"fly": {"utterances": [{"data": [
     {"text": "从"}, {"text": "ny ", "entity": "city", "slot_name": "from"},
