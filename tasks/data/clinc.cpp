@@ -11,13 +11,13 @@ namespace {
 
 Contents read_clinc(const TextFile& file, const ReadOptions& /*options*/) {
   Contents contents;
-  for (const Node& root : json_values(file)) {
-    for (const Node& split : root.members()) {
+  for (const TreeNode& root : json_values(file)) {
+    for (const TreeNode& split : root.members()) {
       if (!split.is_list()) {
         contents.notes.add("passed over a key that holds no split", split.place());
         continue;
       }
-      for (const Node& pair : split.items()) {
+      for (const TreeNode& pair : split.items()) {
         if (pair.items().size() != 2) throw Error("{}: expected [text, label]", pair.place());
         std::string label = pair.children[1].name();
         if (label == "oos" || split.key.starts_with("oos_")) label = kOutOfScope;
@@ -30,7 +30,7 @@ Contents read_clinc(const TextFile& file, const ReadOptions& /*options*/) {
 }
 
 bool has_clinc_content(const TextFile& file, const ReadOptions& /*options*/) {
-  return std::ranges::any_of(sniff_json(file).children, [](const Node& split) {
+  return std::ranges::any_of(sniff_json(file).children, [](const TreeNode& split) {
     return is_split_name(split.key) && !split.children.empty() && split.children[0].is_list();
   });
 }

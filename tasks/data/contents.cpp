@@ -106,7 +106,7 @@ void trim_text(Example& example) {
   const std::string_view text = example.text;
   const std::string_view kept = trim(text);
   if (kept.size() == text.size()) return;
-  const int shift = kept.empty() ? 0 : length_of({text.data(), kept.data()});
+  const int shift = kept.empty() ? 0 : length_of(text.substr(0, kept.data() - text.data()));
   const int length = length_of(kept);
   for (Span& span : example.spans) {
     span.start = std::clamp(span.start - shift, 0, length);

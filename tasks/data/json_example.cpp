@@ -7,21 +7,21 @@
 
 namespace reel {
 
-Span span_from(const Node& entity) {
+Span span_from(const TreeNode& entity) {
   const bool by_label = !entity.has("entity") && entity.has("label");
   Span span{.label = entity.at(by_label ? "label" : "entity").name(),
             .role = entity["role"].optional_name(),
             .group = entity["group"].optional_name()};
-  const Node& value = entity["value"];
+  const TreeNode& value = entity["value"];
   span.value = value.text;
   if (value.is_map() || value.is_list()) span.canonical = compact_json(value);
-  if (const Node& canonical = entity["canonical"]; canonical.kind != Node::Kind::null) {
+  if (const TreeNode& canonical = entity["canonical"]; canonical.kind != TreeNode::Kind::null) {
     span.canonical = compact_json(canonical);
   }
   return span;
 }
 
-void place_span(Span& span, const Node& start, const Node& end, std::string_view text) {
+void place_span(Span& span, const TreeNode& start, const TreeNode& end, std::string_view text) {
   span.start = start.integer();
   span.end = end.integer();
   if (span.start < 0 || span.end < span.start || span.end > length_of(text)) {
@@ -30,16 +30,16 @@ void place_span(Span& span, const Node& start, const Node& end, std::string_view
   }
 }
 
-void read_intents(const Node& label, Example& example) {
+void read_intents(const TreeNode& label, Example& example) {
   example.has_intent_set = label.is_list();
-  for (const Node& one : label.is_list() ? label.items() : std::span(&label, 1)) {
+  for (const TreeNode& one : label.is_list() ? label.items() : std::span(&label, 1)) {
     std::string name = (one.is_map() ? one.at("name") : one).optional_name();
     if (!name.empty()) example.intents.push_back(std::move(name));
   }
 }
 
-void read_entities(const Node& entities, Example& example) {
-  for (const Node& entity : entities.items()) {
+void read_entities(const TreeNode& entities, Example& example) {
+  for (const TreeNode& entity : entities.items()) {
     if (entity.is_list() && entity.children.size() == 3) {  // as annotation tools write them
       Span& span = example.spans.emplace_back(Span{.label = entity.children[2].name()});
       place_span(span, entity.children[0], entity.children[1], example.text);

@@ -8,15 +8,15 @@
 namespace reel {
 
 /// What an object says of a span, apart from where it is.
-Span span_from(const Node& entity);
+Span span_from(const TreeNode& entity);
 
 /// Sets the span's offsets. Throws unless they lie within `text`.
-void place_span(Span& span, const Node& start, const Node& end, std::string_view text);
+void place_span(Span& span, const TreeNode& start, const TreeNode& end, std::string_view text);
 
 /// From a name, an object with a `name`, a list of either, or null.
-void read_intents(const Node& label, Example& example);
+void read_intents(const TreeNode& label, Example& example);
 
-void read_entities(const Node& entities, Example& example);
+void read_entities(const TreeNode& entities, Example& example);
 
 /// The members `"entity": ...` and, where the span has them, role, group and value.
 std::string span_members(const Span& span);

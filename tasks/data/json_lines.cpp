@@ -14,24 +14,25 @@ namespace reel {
 namespace {
 
 /// The member that the option names, or else the first of the usual names, in any case.
-const Node* member(const Node& record, const std::string& option, const ColumnNames& usual) {
+const TreeNode* member(const TreeNode& record, const std::string& option,
+                       const ColumnNames& usual) {
   // An option that fits nothing here may be meant for a table that is read beside this file.
   if (!option.empty() && record.has(option)) return record.find(option);
   for (const std::string_view name : usual) {
-    if (const Node* found = record.find(name)) return found;
+    if (const TreeNode* found = record.find(name)) return found;
   }
-  for (const Node& child : record.children) {
+  for (const TreeNode& child : record.children) {
     if (std::ranges::count(usual, fold(child.key)) > 0) return &child;
   }
   return nullptr;
 }
 
 Contents read_json_lines(const TextFile& file, const ReadOptions& options) {
-  const std::span<const Node> records = json_records(file);
-  const auto text_of = [&](const Node& record) {
+  const std::span<const TreeNode> records = json_records(file);
+  const auto text_of = [&](const TreeNode& record) {
     return member(record, options.text_column, text_names());
   };
-  const auto label_of = [&](const Node& record) {
+  const auto label_of = [&](const TreeNode& record) {
     return member(record, options.label_column, label_names());
   };
   if (std::ranges::none_of(records, text_of)) {
@@ -40,13 +41,13 @@ Contents read_json_lines(const TextFile& file, const ReadOptions& options) {
   }
   const bool has_labels = std::ranges::any_of(records, label_of);
   Contents contents;
-  for (const Node& record : records) {
-    const Node* text = text_of(record);
+  for (const TreeNode& record : records) {
+    const TreeNode* text = text_of(record);
     Example example{.text = (text != nullptr ? *text : record.at("text")).string(),
                     .place = record.place()};
-    if (const Node* label = label_of(record)) read_intents(*label, example);
-    if (const Node* entities = member(record, "", {"entities", "spans"})) {
-      example.tagged = entities->kind != Node::Kind::null;
+    if (const TreeNode* label = label_of(record)) read_intents(*label, example);
+    if (const TreeNode* entities = member(record, "", {"entities", "spans"})) {
+      example.tagged = entities->kind != TreeNode::Kind::null;
       read_entities(*entities, example);
     }
     if (has_labels && example.intents.empty() && !example.has_intent_set) {
@@ -55,7 +56,7 @@ Contents read_json_lines(const TextFile& file, const ReadOptions& options) {
     if (record.has("slots")) {
       contents.notes.add(R"(passed over "slots"; spans belong in "entities")", example.place);
     }
-    const Node* split = member(record, "", split_names());
+    const TreeNode* split = member(record, "", split_names());
     contents.add(std::move(example), split != nullptr ? split->text : "");
   }
   if (!has_labels && std::ranges::none_of(contents.examples, &Example::tagged)) {

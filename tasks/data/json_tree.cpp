@@ -10,7 +10,7 @@ namespace reel {
 namespace {
 
 using Json = nlohmann::json;
-using Kind = Node::Kind;
+using Kind = TreeNode::Kind;
 
 struct Cursor {
   std::string_view rest;
@@ -107,29 +107,29 @@ bool starts_like_json(std::string_view text) {
 
 }  // namespace
 
-std::span<const Node> json_values(const TextFile& file) {
+std::span<const TreeNode> json_values(const TextFile& file) {
   if (!file.json) {
     Cursor cursor{file.text};
     Events events(file, cursor);
     while (cursor.rest.find_first_not_of(" \t\n") != std::string_view::npos) events.parse_value();
-    file.json = std::make_shared<Node>(Node{.children = std::move(events.tree.roots())});
+    file.json = std::make_shared<TreeNode>(TreeNode{.children = std::move(events.tree.roots())});
   }
   return file.json->children;
 }
 
-const Node& sniff_json(const TextFile& file) {
-  static const Node none;
+const TreeNode& sniff_json(const TextFile& file) {
+  static const TreeNode none;
   const std::string ending = ending_of(file.path);
   const bool is_json = ending == ".json" || ending == ".jsonl" || starts_like_json(file.text);
   return is_json ? json_values(file).front() : none;
 }
 
-std::span<const Node> json_records(const TextFile& file) {
-  const std::span<const Node> values = json_values(file);
+std::span<const TreeNode> json_records(const TextFile& file) {
+  const std::span<const TreeNode> values = json_values(file);
   return values.size() == 1 && values.front().is_list() ? values.front().items() : values;
 }
 
-Node take_json(std::string_view& text, const TextFile& file, int line) {
+TreeNode take_json(std::string_view& text, const TextFile& file, int line) {
   Cursor cursor{text, line};
   Events events(file, cursor);
   events.parse_value();
@@ -137,12 +137,12 @@ Node take_json(std::string_view& text, const TextFile& file, int line) {
   return std::move(events.tree.roots().front());
 }
 
-std::string compact_json(const Node& node) {
+std::string compact_json(const TreeNode& node) {
   if (node.kind == Kind::null) return "null";
   if (node.kind == Kind::literal) return node.text;
   if (node.kind == Kind::string) return json_string(node.text);
   std::string inside;
-  for (const Node& child : node.children) {
+  for (const TreeNode& child : node.children) {
     if (!inside.empty()) inside += ',';
     if (node.is_map()) inside += json_string(child.key) + ':';
     inside += compact_json(child);

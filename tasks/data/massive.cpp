@@ -12,7 +12,7 @@
 namespace reel {
 namespace {
 
-Example parse_annotation(const Node& annotation) {
+Example parse_annotation(const TreeNode& annotation) {
   Example example{.tagged = true};
   std::string_view rest = annotation.string();
   int length = 0;
@@ -67,7 +67,7 @@ bool move_onto(const std::string& text, Example& example) {
 
 Contents read_massive(const TextFile& file, const ReadOptions& /*options*/) {
   Contents contents;
-  for (const Node& record : json_records(file)) {
+  for (const TreeNode& record : json_records(file)) {
     Example example = parse_annotation(record.at("annot_utt"));
     example.intents = {record.at("intent").name()};
     example.place = record.place();
@@ -80,7 +80,7 @@ Contents read_massive(const TextFile& file, const ReadOptions& /*options*/) {
 }
 
 bool has_massive_content(const TextFile& file, const ReadOptions& /*options*/) {
-  const auto is_annotated = [](const Node& record) { return record.has("annot_utt"); };
+  const auto is_annotated = [](const TreeNode& record) { return record.has("annot_utt"); };
   return sniff_json(file).file != nullptr && std::ranges::any_of(json_records(file), is_annotated);
 }
 

@@ -15,12 +15,14 @@
 namespace reel {
 namespace {
 
-bool is_ontology(const Node& root) { return root["intents"].is_map() && root["slots"].is_map(); }
+bool is_ontology(const TreeNode& root) {
+  return root["intents"].is_map() && root["slots"].is_map();
+}
 
-Span read_slot(const Node& slot, std::string_view text) {
+Span read_slot(const TreeNode& slot, std::string_view text) {
   Span span{.label = normalize(trim(slot.key))};
   if (span.label.empty()) throw Error("{}: the slot has no name", slot.place());
-  const Node& offsets = slot.at("span");
+  const TreeNode& offsets = slot.at("span");
   if (offsets.items().size() != 2) offsets.refuse("a start and an end");
   place_span(span, offsets.children[0], offsets.children[1], text);
   const std::string_view own = substring(text, span.start, span.end);
@@ -28,8 +30,8 @@ Span read_slot(const Node& slot, std::string_view text) {
     throw Error("{}: the slot's text is {}, but its span holds {}", slot.place(),
                 excerpt(slot["text"].text), excerpt(own));
   }
-  const Node& value = slot[slot.has("values") ? "values" : "value"];
-  if (value.kind != Node::Kind::null) span.canonical = compact_json(value);
+  const TreeNode& value = slot[slot.has("values") ? "values" : "value"];
+  if (value.kind != TreeNode::Kind::null) span.canonical = compact_json(value);
   return span;
 }
 
@@ -38,11 +40,11 @@ Contents read_nlupp(const TextFile& file, const ReadOptions& /*options*/) {
     throw NoExamples("{}: is an ontology, which holds no examples", file.path.string());
   }
   Contents contents;
-  for (const Node& record : json_records(file)) {
+  for (const TreeNode& record : json_records(file)) {
     Example example{.text = record.at("text").string(), .tagged = true, .place = record.place()};
     read_intents(record["intents"], example);
     example.has_intent_set = true;  // even with the key left out
-    for (const Node& slot : record["slots"].members()) {
+    for (const TreeNode& slot : record["slots"].members()) {
       example.spans.push_back(read_slot(slot, example.text));
     }
     contents.add(std::move(example));
@@ -76,14 +78,14 @@ Output write_nlupp(Dataset& data, Tally& losses) {
 
 /// Since empty keys are left out, no one record settles it.
 bool has_nlupp_content(const TextFile& file, const ReadOptions& /*options*/) {
-  const Node& root = sniff_json(file);
+  const TreeNode& root = sniff_json(file);
   if (root.file == nullptr) return false;
-  const auto has_slots = [](const Node& record) {
-    const Node& slots = record["slots"];
+  const auto has_slots = [](const TreeNode& record) {
+    const TreeNode& slots = record["slots"];
     return slots.is_map() && !slots.children.empty() && slots.children[0].has("span");
   };
-  const auto has_no_other_keys = [](const Node& record) {
-    return record.has("text") && std::ranges::all_of(record.children, [](const Node& member) {
+  const auto has_no_other_keys = [](const TreeNode& record) {
+    return record.has("text") && std::ranges::all_of(record.children, [](const TreeNode& member) {
              return member.key == "text" || member.key == "intents" || member.key == "slots";
            });
   };

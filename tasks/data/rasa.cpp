@@ -25,8 +25,8 @@ std::vector<Span> take_annotation(std::string_view& rest, const TextFile& file, 
   } else if (rest.starts_with('{')) {
     spans.push_back(span_from(take_json(rest, file, line)));
   } else if (rest.starts_with('[') && trim(rest.substr(1)).starts_with('{')) {
-    const Node list = take_json(rest, file, line);
-    for (const Node& entity : list.items()) spans.push_back(span_from(entity));
+    const TreeNode list = take_json(rest, file, line);
+    for (const TreeNode& entity : list.items()) spans.push_back(span_from(entity));
   }
   return spans;
 }

@@ -8,35 +8,35 @@
 namespace reel {
 namespace {
 
-void read_hints(const Node& data, Contents& contents) {
+void read_hints(const TreeNode& data, Contents& contents) {
   Hints& hints = contents.hints;
-  for (const Node& item : data["entity_synonyms"].items()) {
-    for (const Node& text : item.at("synonyms").items()) {
+  for (const TreeNode& item : data["entity_synonyms"].items()) {
+    for (const TreeNode& text : item.at("synonyms").items()) {
       hints.synonyms.push_back({.text = text.string(), .value = item.at("value").string()});
     }
   }
-  for (const Node& item : data["lookup_tables"].items()) {
-    const Node& elements = item.at("elements");
-    if (elements.kind == Node::Kind::string) {
+  for (const TreeNode& item : data["lookup_tables"].items()) {
+    const TreeNode& elements = item.at("elements");
+    if (elements.kind == TreeNode::Kind::string) {
       contents.notes.add("passed over a lookup table that names a file; list its elements here",
                          item.place());
       continue;
     }
     Hints::List& list = hints.lists.emplace_back(Hints::List{item.at("name").name()});
-    for (const Node& element : elements.items()) list.entries.push_back(element.string());
+    for (const TreeNode& element : elements.items()) list.entries.push_back(element.string());
   }
-  for (const Node& item : data["regex_features"].items()) {
+  for (const TreeNode& item : data["regex_features"].items()) {
     hints.patterns.push_back({item.at("name").name(), item.at("pattern").string(), item.place()});
   }
 }
 
 Contents read_rasa_json(const TextFile& file, const ReadOptions& /*options*/) {
   Contents contents;
-  for (const Node& root : json_values(file)) {
-    const Node& data = root.at("rasa_nlu_data");
-    for (const Node& section : data.members()) {
+  for (const TreeNode& root : json_values(file)) {
+    const TreeNode& data = root.at("rasa_nlu_data");
+    for (const TreeNode& section : data.members()) {
       if (!section.key.ends_with("_examples")) continue;  // common, and once intent and entity
-      for (const Node& item : section.items()) {
+      for (const TreeNode& item : section.items()) {
         Example example{.text = item.at("text").string(), .tagged = true, .place = item.place()};
         read_intents(item["intent"], example);
         read_entities(item["entities"], example);

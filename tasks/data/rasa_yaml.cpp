@@ -26,11 +26,11 @@ bool has_nlu_key(const TextFile& file) {
 }
 
 /// From one string of `- ` lines, or from a list of strings or of objects with `text`.
-std::vector<Line> entries_of(const Node& examples, Tally& notes) {
+std::vector<Line> entries_of(const TreeNode& examples, Tally& notes) {
   std::vector<Line> entries;
-  if (examples.kind != Node::Kind::string) {
-    for (const Node& item : examples.items()) {
-      const Node& text = item.is_map() ? item.at("text") : item;
+  if (examples.kind != TreeNode::Kind::string) {
+    for (const TreeNode& item : examples.items()) {
+      const TreeNode& text = item.is_map() ? item.at("text") : item;
       if (!trim(text.string()).empty()) entries.push_back({trim(text.string()), text.line});
     }
     return entries;
@@ -54,10 +54,10 @@ std::vector<Line> entries_of(const Node& examples, Tally& notes) {
   return entries;
 }
 
-const Node& title_of(const Node& item) {
-  const Node* title = nullptr;
+const TreeNode& title_of(const TreeNode& item) {
+  const TreeNode* title = nullptr;
   for (const char* kind : {"intent", "synonym", "lookup", "regex"}) {
-    const Node* found = item.find(kind);
+    const TreeNode* found = item.find(kind);
     if (found == nullptr) continue;
     if (title != nullptr) {
       throw Error("{}: has both {} and {}; start each with \"- \"", item.place(), title->key, kind);
@@ -68,8 +68,8 @@ const Node& title_of(const Node& item) {
   return *title;
 }
 
-void read_item(const Node& item, const TextFile& file, Contents& contents) {
-  const Node& title = title_of(item);
+void read_item(const TreeNode& item, const TextFile& file, Contents& contents) {
+  const TreeNode& title = title_of(item);
   const std::string name = title.name();
   const std::vector<Line> entries = entries_of(item.at("examples"), contents.notes);
   if (entries.empty()) contents.notes.add("passed over an item with no examples", item.place());
@@ -95,12 +95,12 @@ Contents read_rasa_yaml(const TextFile& file, const ReadOptions& /*options*/) {
     throw NoExamples("{}: has no `nlu:`, under which Rasa's examples stand", file.path.string());
   }
   Contents contents;
-  const std::vector<Node> documents = yaml_documents(file);
-  for (const Node& document : documents) {
-    for (const Node& section : document.children) {
+  const std::vector<TreeNode> documents = yaml_documents(file);
+  for (const TreeNode& document : documents) {
+    for (const TreeNode& section : document.children) {
       // endpoints.yml gives a server's address under the same key.
       if (section.key == "nlu" && !section.has("url")) {
-        for (const Node& item : section.items()) read_item(item, file, contents);
+        for (const TreeNode& item : section.items()) read_item(item, file, contents);
       } else if (section.key != "version") {
         contents.notes.add(fmt::format("passed over the section {}", excerpt(section.key)),
                            section.place());

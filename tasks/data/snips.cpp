@@ -17,10 +17,10 @@ namespace {
 
 using SlotsOfEntity = std::map<std::string, std::set<std::string>>;
 
-Example read_utterance(const Node& utterance, SlotsOfEntity& slots) {
+Example read_utterance(const TreeNode& utterance, SlotsOfEntity& slots) {
   Example example{.tagged = true, .place = utterance.place()};
   int end = 0;
-  for (const Node& chunk : utterance.at("data").items()) {
+  for (const TreeNode& chunk : utterance.at("data").items()) {
     const std::string& text = chunk.at("text").string();
     const int start = std::exchange(end, end + length_of(text));
     example.text += text;
@@ -34,12 +34,12 @@ Example read_utterance(const Node& utterance, SlotsOfEntity& slots) {
   return example;
 }
 
-void read_entity(const Node& entity, const std::string& slot, Hints& hints) {
+void read_entity(const TreeNode& entity, const std::string& slot, Hints& hints) {
   Hints::List list{slot};
-  for (const Node& item : entity["data"].items()) {
+  for (const TreeNode& item : entity["data"].items()) {
     const std::string& value = item.at("value").string();
     list.entries.push_back(value);
-    for (const Node& synonym : item["synonyms"].items()) {
+    for (const TreeNode& synonym : item["synonyms"].items()) {
       list.entries.push_back(synonym.string());
       if (entity["use_synonyms"].text != "false") {
         hints.synonyms.push_back({slot, synonym.string(), value});
@@ -52,18 +52,18 @@ void read_entity(const Node& entity, const std::string& slot, Hints& hints) {
 
 Contents read_snips(const TextFile& file, const ReadOptions& /*options*/) {
   Contents contents;
-  for (const Node& root : json_values(file)) {
+  for (const TreeNode& root : json_values(file)) {
     SlotsOfEntity slots;
-    for (const Node& intent : root.at("intents").members()) {
+    for (const TreeNode& intent : root.at("intents").members()) {
       const std::string name = normalize(trim(intent.key));
       if (name.empty()) throw Error("{}: the intent has no name", intent.place());
-      for (const Node& utterance : intent.at("utterances").items()) {
+      for (const TreeNode& utterance : intent.at("utterances").items()) {
         Example example = read_utterance(utterance, slots);
         example.intents = {name};
         contents.add(std::move(example));
       }
     }
-    for (const Node& entity : root["entities"].members()) {
+    for (const TreeNode& entity : root["entities"].members()) {
       const std::string name = normalize(trim(entity.key));
       // One that no slot uses here keeps its own name, for the examples in other files.
       for (const std::string& slot : slots.try_emplace(name, std::set{name}).first->second) {
@@ -151,8 +151,8 @@ Output write_snips(Dataset& data, Tally& losses) {
 }
 
 bool has_snips_content(const TextFile& file, const ReadOptions& /*options*/) {
-  const Node& root = sniff_json(file);
-  const Node& intents = root["intents"];
+  const TreeNode& root = sniff_json(file);
+  const TreeNode& intents = root["intents"];
   if (!intents.is_map()) return false;
   return intents.children.empty() ? root.has("entities") : intents.children[0].has("utterances");
 }

@@ -59,11 +59,11 @@ std::vector<TableRow> opening_rows(const TextFile& file, char delimiter) {
 
 std::optional<Layout> layout_under(const TableRow& row, char delimiter,
                                    const ReadOptions& options) {
-  const Layout layout{.delimiter = delimiter,
-                      .first = row,
-                      .texts = find_columns(row, options.text_column, text_names()),
-                      .labels = find_columns(row, options.label_column, label_names()),
-                      .splits = columns_named(row, split_names())};
+  Layout layout{.delimiter = delimiter,
+                .first = row,
+                .texts = find_columns(row, options.text_column, text_names()),
+                .labels = find_columns(row, options.label_column, label_names()),
+                .splits = columns_named(row, split_names())};
   if (layout.texts.empty() || layout.labels.empty()) return std::nullopt;
   // Numbers fit any row, so then only a usual name shows that this is the header.
   if (column_number(options.text_column) && column_number(options.label_column) &&

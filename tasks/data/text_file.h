@@ -9,13 +9,13 @@
 
 namespace reel {
 
-struct Node;
+struct TreeNode;
 
 /// A file's whole content, as valid UTF-8 with LF line ends and no BOM.
 struct TextFile {
   std::filesystem::path path;
   std::string text;
-  mutable std::shared_ptr<const Node> json;  ///< kept by `json_values`; it points back here
+  mutable std::shared_ptr<const TreeNode> json;  ///< kept by `json_values`; it points back here
 
   /// "file:line", for messages.
   std::string place(int line) const;

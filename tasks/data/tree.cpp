@@ -9,10 +9,10 @@
 
 namespace reel {
 
-const Node* Node::find(std::string_view name) const {
+const TreeNode* TreeNode::find(std::string_view name) const {
   if (!is_map()) return nullptr;
-  const Node* found = nullptr;
-  for (const Node& child : children) {
+  const TreeNode* found = nullptr;
+  for (const TreeNode& child : children) {
     if (child.key != name) continue;
     if (found != nullptr) {
       throw Error("{}: repeats the key {:?} of line {}", child.place(), name, found->line);
@@ -22,45 +22,45 @@ const Node* Node::find(std::string_view name) const {
   return found;
 }
 
-const Node& Node::operator[](std::string_view name) const {
-  static const Node missing;
-  const Node* found = find(name);
+const TreeNode& TreeNode::operator[](std::string_view name) const {
+  static const TreeNode missing;
+  const TreeNode* found = find(name);
   return found != nullptr ? *found : missing;
 }
 
-const Node& Node::at(std::string_view name) const {
+const TreeNode& TreeNode::at(std::string_view name) const {
   if (!is_map()) refuse(fmt::format("an object with {:?}", name));
-  const Node* found = find(name);
+  const TreeNode* found = find(name);
   if (found == nullptr) throw Error("{}: has no {:?}", place(), name);
   return *found;
 }
 
-std::span<const Node> Node::items() const {
+std::span<const TreeNode> TreeNode::items() const {
   if (!is_list() && kind != Kind::null) refuse("a list");
   return children;
 }
 
-std::span<const Node> Node::members() const {
+std::span<const TreeNode> TreeNode::members() const {
   if (!is_map() && kind != Kind::null) refuse("an object");
   return children;
 }
 
-const std::string& Node::string() const {
+const std::string& TreeNode::string() const {
   if (kind != Kind::string && kind != Kind::literal) refuse("text");
   return text;
 }
 
-std::string Node::optional_name() const {
+std::string TreeNode::optional_name() const {
   return kind == Kind::null ? "" : normalize(trim(string()));
 }
 
-std::string Node::name() const {
+std::string TreeNode::name() const {
   std::string own = optional_name();
   if (own.empty()) refuse("a name");
   return own;
 }
 
-int Node::integer() const {
+int TreeNode::integer() const {
   std::string_view digits = text;
   if (digits.ends_with(".0")) digits.remove_suffix(2);  // as data frames write them
   const std::optional<int> number = number_in<int>(digits);
@@ -68,7 +68,7 @@ int Node::integer() const {
   return *number;
 }
 
-void Node::refuse(std::string_view wanted) const {
+void TreeNode::refuse(std::string_view wanted) const {
   std::string found = excerpt(text);
   if (kind == Kind::null) found = "null";
   if (is_list()) found = "a list";
@@ -79,7 +79,7 @@ void Node::refuse(std::string_view wanted) const {
 
 TreeBuilder::TreeBuilder(const TextFile& file) : file_(file), open_(1) {}
 
-void TreeBuilder::add(Node node) {
+void TreeBuilder::add(TreeNode node) {
   node.file = &file_;
   Level& level = open_.back();
   if (level.node.is_map() && !level.has_key) {
@@ -92,7 +92,7 @@ void TreeBuilder::add(Node node) {
   level.node.children.push_back(std::move(node));
 }
 
-void TreeBuilder::open(Node::Kind kind, int line) {
+void TreeBuilder::open(TreeNode::Kind kind, int line) {
   constexpr std::size_t kMostDepth = 100;  // trees are copied and freed by recursion
   if (open_.size() > kMostDepth) {
     throw Error("{}: is nested more than {} deep", file_.place(line), kMostDepth);
@@ -100,8 +100,8 @@ void TreeBuilder::open(Node::Kind kind, int line) {
   open_.push_back({{.kind = kind, .line = line}});
 }
 
-Node TreeBuilder::close() {
-  Node node = std::move(open_.back().node);
+TreeNode TreeBuilder::close() {
+  TreeNode node = std::move(open_.back().node);
   open_.pop_back();
   return node;
 }

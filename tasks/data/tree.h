@@ -11,7 +11,7 @@
 
 namespace reel {
 
-struct Node {
+struct TreeNode {
   enum class Kind { null, literal, string, list, map };  // a literal is a number, true or false
 
   Kind kind = Kind::null;
@@ -20,22 +20,22 @@ struct Node {
   const TextFile* file = nullptr;
   std::string key;  ///< in a map
   std::string text;
-  std::vector<Node> children;
+  std::vector<TreeNode> children;
 
   bool is_list() const { return kind == Kind::list; }
   bool is_map() const { return kind == Kind::map; }
   std::string place() const { return file->place(line); }
 
   /// Null unless this is a map with that key.
-  const Node* find(std::string_view name) const;
+  const TreeNode* find(std::string_view name) const;
   bool has(std::string_view name) const { return find(name) != nullptr; }
   /// A null node where the key is missing.
-  const Node& operator[](std::string_view name) const;
+  const TreeNode& operator[](std::string_view name) const;
 
   // These throw where the node is of another kind. Null passes for an empty list or map.
-  const Node& at(std::string_view name) const;
-  std::span<const Node> items() const;
-  std::span<const Node> members() const;
+  const TreeNode& at(std::string_view name) const;
+  std::span<const TreeNode> items() const;
+  std::span<const TreeNode> members() const;
   const std::string& string() const;
   /// Trimmed and in NFC; empty for null.
   std::string optional_name() const;
@@ -51,16 +51,16 @@ class TreeBuilder {
   explicit TreeBuilder(const TextFile& file);
 
   /// In a map, keys and values alternate.
-  void add(Node node);
-  void open(Node::Kind kind, int line);
+  void add(TreeNode node);
+  void open(TreeNode::Kind kind, int line);
   /// The list or map that ended, which is yet to be added.
-  Node close();
+  TreeNode close();
   /// The values at the top.
-  std::vector<Node>& roots() { return open_.front().node.children; }
+  std::vector<TreeNode>& roots() { return open_.front().node.children; }
 
  private:
   struct Level {
-    Node node;
+    TreeNode node;
     std::string key;
     bool has_key = false;
   };

@@ -13,7 +13,7 @@
 namespace reel {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = TreeNode::Kind;
 using YAML::anchor_t;
 using YAML::Mark;
 
@@ -69,7 +69,7 @@ class Events : public YAML::EventHandler {
     open_anchors_.push_back(anchor);
   }
 
-  void add(Node node, anchor_t anchor) {
+  void add(TreeNode node, anchor_t anchor) {
     if (anchor != YAML::NullAnchor) {
       spend(node, node.line);
       anchored_[anchor] = node;
@@ -78,25 +78,25 @@ class Events : public YAML::EventHandler {
   }
 
   /// Aliases of aliases let a few lines stand for gigabytes, so copies have a budget.
-  void spend(const Node& copied, int line) {
-    const std::size_t bytes = sizeof(Node) + copied.key.size() + copied.text.size();
+  void spend(const TreeNode& copied, int line) {
+    const std::size_t bytes = sizeof(TreeNode) + copied.key.size() + copied.text.size();
     if (bytes > budget_) {
       throw Error("{}: its aliases expand to far more than the file's size", file_.place(line));
     }
     budget_ -= bytes;
-    for (const Node& child : copied.children) spend(child, line);
+    for (const TreeNode& child : copied.children) spend(child, line);
   }
 
   const TextFile& file_;
   std::size_t budget_;
   int document_start_ = -1;
   std::vector<anchor_t> open_anchors_;
-  std::map<anchor_t, Node> anchored_;
+  std::map<anchor_t, TreeNode> anchored_;
 };
 
 }  // namespace
 
-std::vector<Node> yaml_documents(const TextFile& file) {
+std::vector<TreeNode> yaml_documents(const TextFile& file) {
   std::istringstream stream(file.text);
   Events events(file);
   try {

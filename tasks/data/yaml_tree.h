@@ -5,6 +5,6 @@
 namespace reel {
 
 /// A file's documents, with aliases expanded. Every scalar is a string, so `yes` stays a word.
-std::vector<Node> yaml_documents(const TextFile& file);
+std::vector<TreeNode> yaml_documents(const TextFile& file);
 
 }  // namespace reel
