@@ -104,7 +104,7 @@ Contents read_conll(const TextFile& file, const ReadOptions& options) {
   return {sentences(file, rows, columns)};
 }
 
-Output write_conll(Dataset& data, Tally& losses) {
+Output write_conll(Dataset& data, NoteCounts& losses) {
   std::string bytes;
   std::erase_if(data.examples, [&](const Example& example) {
     if (example.text.find(kDocumentStart) != std::string::npos) {

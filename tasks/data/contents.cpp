@@ -31,7 +31,7 @@ bool misses_value(const Span& span, std::string_view text) {
   return normalize(around).find(normalize(span.value)) != std::string::npos;
 }
 
-void settle_spans(Example& example, Tally& notes) {
+void settle_spans(Example& example, NoteCounts& notes) {
   if (example.spans.empty()) return;
   const std::vector<std::string_view> letters = code_points(example.text);
   for (Span& span : example.spans) {
@@ -65,7 +65,7 @@ void settle_spans(Example& example, Tally& notes) {
 
 }  // namespace
 
-void Tally::add(std::string_view what, std::string_view place, std::size_t count) {
+void NoteCounts::add(std::string_view what, std::string_view place, std::size_t count) {
   if (count == 0) return;
   const auto kind = std::ranges::find(kinds, what, &Kind::what);
   if (kind != kinds.end()) {

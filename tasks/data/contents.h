@@ -15,7 +15,7 @@ class NoExamples : public Error {
 };
 
 /// Counts what happens by its kind, so that a thousand cases make one line.
-struct Tally {
+struct NoteCounts {
   struct Kind {
     std::string what, first_place;
     std::size_t count = 0;
@@ -35,7 +35,7 @@ struct Contents {
   std::vector<Example> examples;
   Hints hints;
   std::vector<std::string> splits;  ///< of each example given to `add`; empty where it has none
-  Tally notes;                      ///< become warnings
+  NoteCounts notes;                 ///< become warnings
 };
 
 bool is_empty(const Hints& hints);

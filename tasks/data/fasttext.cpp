@@ -39,7 +39,7 @@ Contents read_fasttext(const TextFile& file, const ReadOptions& options) {
   return contents;
 }
 
-Output write_fasttext(Dataset& data, Tally& losses) {
+Output write_fasttext(Dataset& data, NoteCounts& losses) {
   std::string bytes;
   std::erase_if(data.examples, [&](const Example& example) {
     if (has_label(example.text)) {

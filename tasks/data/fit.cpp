@@ -28,7 +28,7 @@ bool blank_out(std::string& text, bool keep_line_feeds) {
 }
 
 /// Leaves single spaces between the words, and puts one at each edge of a span.
-void fit_words(Example& example, Tally& losses) {
+void fit_words(Example& example, NoteCounts& losses) {
   const std::vector<std::string_view> letters = code_points(example.text);
   const auto is_space = [&](int at) {
     return at < 0 || at >= std::ssize(letters) || trim(letters[at]).empty();
@@ -66,7 +66,7 @@ void fit_words(Example& example, Tally& losses) {
   example.text = std::move(text);
 }
 
-void fit_text(Text room, Example& example, Tally& losses) {
+void fit_text(Text room, Example& example, NoteCounts& losses) {
   if (room == Text::any) return;
   const std::size_t size = example.text.size();
   trim_text(example);
@@ -85,7 +85,7 @@ void fit_text(Text room, Example& example, Tally& losses) {
   if (room == Text::words) fit_words(example, losses);
 }
 
-void fit_spans(const Room& room, Example& example, Tally& losses) {
+void fit_spans(const Room& room, Example& example, NoteCounts& losses) {
   if (!room.slots) {
     losses.add("slots, left out", example.place, example.spans.size());
     example.spans.clear();
@@ -101,7 +101,7 @@ void fit_spans(const Room& room, Example& example, Tally& losses) {
   }
 }
 
-void fit_intents(const Format& format, Example& example, Tally& losses) {
+void fit_intents(const Format& format, Example& example, NoteCounts& losses) {
   const Intents room = format.room.intents;
   if (room == Intents::any || room == Intents::several) return;
   example.has_intent_set = false;
@@ -117,7 +117,7 @@ void fit_intents(const Format& format, Example& example, Tally& losses) {
   }
 }
 
-void fit_hints(const Room& room, Hints& hints, Tally& losses) {
+void fit_hints(const Room& room, Hints& hints, NoteCounts& losses) {
   if (!room.lists) {
     losses.add("synonyms, left out", "", std::exchange(hints.synonyms, {}).size());
     losses.add("lookup lists, left out", "", std::exchange(hints.lists, {}).size());
@@ -139,7 +139,7 @@ void check_spans(const Example& example) {
 
 }  // namespace
 
-void fit_to(const Format& format, Dataset& data, Tally& losses) {
+void fit_to(const Format& format, Dataset& data, NoteCounts& losses) {
   const Room& room = format.room;
   const bool has_slots = std::ranges::any_of(
       data.examples, [](const Example& example) { return !example.spans.empty(); });

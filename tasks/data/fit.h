@@ -8,6 +8,6 @@ namespace reel {
 constexpr std::string_view kNoIntent = "examples with no intent, left out";
 
 /// Takes out of `data` what the format has no room for, and counts it.
-void fit_to(const Format& format, Dataset& data, Tally& losses);
+void fit_to(const Format& format, Dataset& data, NoteCounts& losses);
 
 }  // namespace reel

@@ -60,7 +60,7 @@ struct Format {
 
   Room room;
   /// Optional. It takes out of `data` any example that it leaves out, and counts all it loses.
-  Output (*write)(Dataset& data, Tally& losses) = nullptr;
+  Output (*write)(Dataset& data, NoteCounts& losses) = nullptr;
 };
 
 Format seq_format();

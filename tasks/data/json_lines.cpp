@@ -66,7 +66,7 @@ Contents read_json_lines(const TextFile& file, const ReadOptions& options) {
   return contents;
 }
 
-Output write_json_lines(Dataset& data, Tally& /*losses*/) {
+Output write_json_lines(Dataset& data, NoteCounts& /*losses*/) {
   std::string bytes;
   for (const Example& example : data.examples) bytes += example_json(example) + '\n';
   return {{.bytes = std::move(bytes)}};

@@ -52,7 +52,7 @@ Contents read_nlupp(const TextFile& file, const ReadOptions& /*options*/) {
   return contents;
 }
 
-Output write_nlupp(Dataset& data, Tally& losses) {
+Output write_nlupp(Dataset& data, NoteCounts& losses) {
   std::vector<std::string> records;
   for (const Example& example : data.examples) {
     std::set<std::string> seen;

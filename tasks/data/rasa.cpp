@@ -33,7 +33,8 @@ std::vector<Span> take_annotation(std::string_view& rest, const TextFile& file, 
 
 }  // namespace
 
-Example parse_rasa_example(std::string_view text, const TextFile& file, int line, Tally& notes) {
+Example parse_rasa_example(std::string_view text, const TextFile& file, int line,
+                           NoteCounts& notes) {
   Example example{.tagged = true, .place = file.place(line)};
   int length = 0;
   const auto append = [&](std::string_view part) {
@@ -82,7 +83,7 @@ std::optional<std::string> annotate_for_rasa(const Example& example) {
   }
   line += substring(example.text, at, length_of(example.text));
   try {
-    Tally unheard;
+    NoteCounts unheard;
     const Example read = parse_rasa_example(line, {}, 1, unheard);
     if (read.text != example.text || read.spans != example.spans) return std::nullopt;
   } catch (const Error&) {
@@ -91,7 +92,7 @@ std::optional<std::string> annotate_for_rasa(const Example& example) {
   return line;
 }
 
-Groups rasa_synonyms(const Hints& hints, Tally& losses) {
+Groups rasa_synonyms(const Hints& hints, NoteCounts& losses) {
   Groups groups;
   for (const auto& [type, text, value] : hints.synonyms) {
     if (!type.empty()) losses.add("synonyms for one type of slot, which now hold for any", "");

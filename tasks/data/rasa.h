@@ -11,12 +11,13 @@
 namespace reel {
 
 /// From text such as `to [Oslo](city)`. Brackets that start no annotation are text.
-Example parse_rasa_example(std::string_view text, const TextFile& file, int line, Tally& notes);
+Example parse_rasa_example(std::string_view text, const TextFile& file, int line,
+                           NoteCounts& notes);
 
 /// The reverse. Rasa has no escapes, so some texts with brackets cannot be written.
 std::optional<std::string> annotate_for_rasa(const Example& example);
 
 /// The texts under each value. Rasa's synonyms hold for every type.
-Groups rasa_synonyms(const Hints& hints, Tally& losses);
+Groups rasa_synonyms(const Hints& hints, NoteCounts& losses);
 
 }  // namespace reel

@@ -49,7 +49,7 @@ Contents read_rasa_json(const TextFile& file, const ReadOptions& /*options*/) {
   return contents;
 }
 
-Output write_rasa_json(Dataset& data, Tally& losses) {
+Output write_rasa_json(Dataset& data, NoteCounts& losses) {
   std::vector<std::string> examples, synonyms, lists, patterns;
   examples.reserve(data.examples.size());
   for (const Example& example : data.examples) examples.push_back(example_json(example));

@@ -26,7 +26,7 @@ bool has_nlu_key(const TextFile& file) {
 }
 
 /// From one string of `- ` lines, or from a list of strings or of objects with `text`.
-std::vector<Line> entries_of(const TreeNode& examples, Tally& notes) {
+std::vector<Line> entries_of(const TreeNode& examples, NoteCounts& notes) {
   std::vector<Line> entries;
   if (examples.kind != TreeNode::Kind::string) {
     for (const TreeNode& item : examples.items()) {
@@ -133,7 +133,7 @@ void write_item(std::string_view kind, const std::string& name,
   }
 }
 
-Output write_rasa_yaml(Dataset& data, Tally& losses) {
+Output write_rasa_yaml(Dataset& data, NoteCounts& losses) {
   Groups intents;
   std::erase_if(data.examples, [&](const Example& example) {
     const std::optional<std::string> line = annotate_for_rasa(example);

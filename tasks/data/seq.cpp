@@ -149,7 +149,7 @@ Contents read_seq(const TextFile& file, const ReadOptions& options) {
   return {std::move(examples)};
 }
 
-Output write_seq(Dataset& data, Tally& losses) {
+Output write_seq(Dataset& data, NoteCounts& losses) {
   const auto has_intent = [](const Example& example) { return !example.intents.empty(); };
   const bool has_labels = std::ranges::any_of(data.examples, has_intent);
   const bool has_tags = !has_labels || std::ranges::any_of(data.examples, &Example::tagged);

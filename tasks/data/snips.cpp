@@ -92,7 +92,7 @@ std::string utterance_json(const Example& example) {
 }
 
 /// Each type of slot becomes an entity.
-std::vector<std::string> entities_json(const Dataset& data, Tally& losses) {
+std::vector<std::string> entities_json(const Dataset& data, NoteCounts& losses) {
   std::map<std::string, Groups> entities;  // the synonyms under each value
   std::set<std::pair<std::string, std::string>> synonyms;
   for (const Example& example : data.examples) {
@@ -126,7 +126,7 @@ std::vector<std::string> entities_json(const Dataset& data, Tally& losses) {
   return members;
 }
 
-Output write_snips(Dataset& data, Tally& losses) {
+Output write_snips(Dataset& data, NoteCounts& losses) {
   Groups utterances;
   for (const Example& example : data.examples) {
     utterances[example.intents[0]].push_back(utterance_json(example));

@@ -179,7 +179,7 @@ Contents read_table(const TextFile& file, const ReadOptions& options) {
 }
 
 template <char delimiter>
-Output write_table(Dataset& data, Tally& losses) {
+Output write_table(Dataset& data, NoteCounts& losses) {
   std::string bytes = fmt::format("text{}label\n", delimiter);
   std::erase_if(data.examples, [&](Example& example) {
     if (example.text == "text" && example.intents[0] == "label") {

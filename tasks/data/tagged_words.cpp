@@ -88,13 +88,13 @@ Example tagged_example(std::span<const std::string_view> words, std::span<const 
   return example;
 }
 
-std::string one_word(std::string_view label, std::string_view place, Tally& losses) {
+std::string one_word(std::string_view label, std::string_view place, NoteCounts& losses) {
   std::string word = fmt::format("{}", fmt::join(split_words(label), "_"));
   if (word != label) losses.add("labels with spaces, which became underscores", place);
   return word;
 }
 
-std::vector<std::string> word_tags(const Example& example, Tally& losses) {
+std::vector<std::string> word_tags(const Example& example, NoteCounts& losses) {
   std::vector<Span> spans = example.spans;
   for (Span& span : spans) span.label = one_word(span.label, example.place, losses);
   return spans_to_tags(tokenize(example.text, Splitting::white_space), spans);

@@ -39,9 +39,9 @@ Example tagged_example(std::span<const std::string_view> words, std::span<const 
                        TagScheme scheme, std::string place);
 
 /// `label` with an underscore for each run of white space.
-std::string one_word(std::string_view label, std::string_view place, Tally& losses);
+std::string one_word(std::string_view label, std::string_view place, NoteCounts& losses);
 
 /// A BIO tag for each of the example's words.
-std::vector<std::string> word_tags(const Example& example, Tally& losses);
+std::vector<std::string> word_tags(const Example& example, NoteCounts& losses);
 
 }  // namespace reel

@@ -67,7 +67,7 @@ void save(Output& output, const fs::path& path) {
 }
 
 std::vector<std::string> write_as(const Format& format, Dataset data, const fs::path& path) {
-  Tally losses;
+  NoteCounts losses;
   fit_to(format, data, losses);
   Output output = format.write(data, losses);
   std::vector<std::string> lines;
