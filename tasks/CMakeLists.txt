@@ -5,6 +5,7 @@ find_path(REEL_UTF8PROC_INCLUDE utf8proc.h REQUIRED)
 # Static where the system has them so: each shared library adds to the start-up of every command.
 find_library(REEL_YAML NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 find_path(REEL_YAML_INCLUDE yaml-cpp/parser.h REQUIRED)
+find_library(REEL_RE2 NAMES libre2.a re2 REQUIRED)
 find_library(REEL_CSV NAMES libcsv.a csv REQUIRED)
 find_path(REEL_CSV_INCLUDE csv.h REQUIRED)
 
@@ -16,7 +17,7 @@ target_include_directories(reel_tasks SYSTEM PRIVATE
   ${REEL_UTF8PROC_INCLUDE} ${REEL_YAML_INCLUDE} ${REEL_CSV_INCLUDE})
 target_link_libraries(reel_tasks
   PUBLIC reel::layers reel::cases
-  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC} ${REEL_YAML} ${REEL_CSV})
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC} ${REEL_YAML} ${REEL_CSV} ${REEL_RE2})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(reel_cli ${cli_sources})

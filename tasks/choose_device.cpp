@@ -1,6 +1,7 @@
 #include <reel/kernels/cases/conformance.h>
 #include <reel/kernels/error.h>
 #include <reel/tasks/choose_device.h>
+#include <algorithm>
 
 #include <charconv>
 #include <optional>
@@ -61,6 +62,15 @@ Device choose_device(const DeviceChoice& choice) {
     }
   }
   return Device::cpu({.threads = choice.threads});
+}
+
+std::vector<Device> choose_devices(const DeviceChoice& choice) {
+  const Device chosen = choose_device(choice);
+  if (chosen.driver().threads <= 1) return {chosen};
+  std::vector<Device> devices;
+  std::generate_n(std::back_inserter(devices), chosen.driver().threads,
+                  [] { return Device::cpu({.threads = 1}); });
+  return devices;
 }
 
 }  // namespace reel

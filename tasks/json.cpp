@@ -26,6 +26,37 @@ Json describe(const std::vector<LabelScore>& scores) {
   return table;
 }
 
+Json describe(const std::vector<Figure>& figures) {
+  Json object = Json::object();
+  for (const auto& [name, value] : figures) object[name] = value;
+  return object;
+}
+
+Json describe(const Scores& scores, const std::vector<Figure>& figures) {
+  Json object = {{"examples", scores.examples}};
+  object.update(describe(figures));
+  if (!scores.intents.empty()) object["intents"] = describe(scores.intents);
+  if (!scores.slots.empty()) object["slots"] = describe(scores.slots);
+  for (const char* list : {"confusions", "mistakes"}) object[list] = Json::array();
+  for (const auto& [gold, predicted, count] : scores.confusions) {
+    object["confusions"].push_back(
+        {{"expected", gold}, {"predicted", predicted}, {"count", count}});
+  }
+  for (const auto& [text, place, expected, predicted, confidence] : scores.mistakes) {
+    object["mistakes"].push_back({{"text", text},
+                                  {"place", place},
+                                  {"expected", expected},
+                                  {"predicted", predicted},
+                                  {"confidence", rounded(confidence)}});
+  }
+  return object;
+}
+
+/// A file's name need not be UTF-8.
+std::string line_of(const Json& object) {
+  return object.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 Json describe(const Table& table) {
   Json rows = Json::array();
   for (const std::vector<Datum>& cells : table.rows) {
@@ -61,11 +92,13 @@ std::string to_json(const Prediction& prediction) {
   for (const RankedIntent& intent : prediction.ranking) ranking.push_back(describe(intent));
   Json entities = Json::array();
   for (const auto& [span, value, confidence] : prediction.entities) {
-    entities.push_back({{"entity", span.label},
-                        {"start", span.start},
-                        {"end", span.end},
-                        {"value", value},
-                        {"confidence_entity", rounded(confidence)}});
+    Json& entity = entities.emplace_back(Json{{"entity", span.label},
+                                              {"start", span.start},
+                                              {"end", span.end},
+                                              {"value", value},
+                                              {"confidence_entity", rounded(confidence)}});
+    if (!span.role.empty()) entity["role"] = span.role;
+    if (!span.group.empty()) entity["group"] = span.group;
   }
   // Rasa answers so when it has no intent classifier.
   const Json intent = ranking.empty() ? Json{{"name", nullptr}, {"confidence", 0.0}} : ranking[0];
@@ -73,6 +106,10 @@ std::string to_json(const Prediction& prediction) {
               {"intent", intent},
               {"intent_ranking", std::move(ranking)},
               {"entities", std::move(entities)}};
+  if (prediction.intents) {
+    Json& all = object["intents"] = Json::array();
+    for (const RankedIntent& own : *prediction.intents) all.push_back(describe(own));
+  }
   for (const auto& [word, start, end, log_odds] : prediction.evidence) {
     object["evidence"].push_back(
         {{"word", word}, {"start", start}, {"end", end}, {"log_odds", rounded(log_odds)}});
@@ -80,12 +117,27 @@ std::string to_json(const Prediction& prediction) {
   return object.dump();
 }
 
-std::string to_json(const Scores& scores) {
-  Json object = {{"examples", scores.examples}};
-  for (const auto& [name, value] : figures_of(scores)) object[name] = value;
-  if (!scores.intents.empty()) object["intents"] = describe(scores.intents);
-  if (!scores.slots.empty()) object["slots"] = describe(scores.slots);
-  return object.dump();
+std::string to_json(const Scores& scores) { return line_of(describe(scores, figures_of(scores))); }
+
+std::string to_json(const CrossValidation& result) {
+  Json object = describe(result.pooled, result.means);
+  object["deviations"] = describe(result.deviations);
+  for (const std::vector<Figure>& run : result.runs) object["runs"].push_back(describe(run));
+  return line_of(object);
+}
+
+std::string to_json(const DataStats& stats) {
+  Json object = {{"examples", stats.examples}, {"intents", stats.intents}, {"slots", stats.slots}};
+  for (const auto& [name, value] : figures_of(stats)) {
+    object[name] = value == std::floor(value) ? Json(std::llround(value)) : Json(value);
+  }
+  object["conflicts"] = Json::array();
+  for (const auto& [text, first, second] : stats.conflicts) {
+    object["conflicts"].push_back({{"text", text},
+                                   {"intents", Json::array({first.intents, second.intents})},
+                                   {"places", Json::array({first.place, second.place})}});
+  }
+  return line_of(object);
 }
 
 std::string to_json(const TextScores& scores) {
@@ -155,8 +207,6 @@ std::string to_json(const Report& report) {
   return object.dump();
 }
 
-std::string error_json(std::string_view message) {
-  return Json{{"error", message}}.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string error_json(std::string_view message) { return line_of({{"error", message}}); }
 
 }  // namespace reel

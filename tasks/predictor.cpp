@@ -12,7 +12,7 @@ Prediction TextPredictor::predict(std::string_view text) {
   return std::move(predict(std::span(&text, 1)).front());
 }
 
-Scores TextPredictor::evaluate(std::span<const Example> examples) {
+std::vector<Answer> TextPredictor::answer(std::span<const Example> examples) {
   constexpr std::size_t kAtOnce = 1024;
   std::vector<Answer> answers;
   for (std::size_t first = 0; first < examples.size(); first += kAtOnce) {
@@ -24,10 +24,14 @@ Scores TextPredictor::evaluate(std::span<const Example> examples) {
     for (Prediction& prediction : predict(texts))
       answers.push_back(answer_of(std::move(prediction)));
   }
+  return answers;
+}
+
+Scores TextPredictor::evaluate(std::span<const Example> examples) {
   const auto [intents, slot_types] = labels();
   const bool has_intents = !intents.empty();
-  Scores scores = score(examples, answers, {has_intents, !slot_types.empty()});
-  if (!scores.intent_accuracy && !scores.slot_f1) {
+  Scores scores = score(examples, answer(examples), {has_intents, !slot_types.empty()});
+  if (!scores.intent_f1 && !scores.out_of_scope_recall && !scores.slot_f1) {
     throw Error("there is nothing to score: the model predicts {}, and the data has none",
                 has_intents ? "intents" : "slots");
   }
@@ -50,11 +54,22 @@ std::unique_ptr<TextPredictor> load_predictor(const std::filesystem::path& path,
 
 Answer answer_of(Prediction prediction) {
   Answer answer;
-  if (!prediction.ranking.empty()) {
-    answer.intent = std::move(prediction.ranking.front().name);
-    answer.confidence = prediction.ranking.front().confidence;
+  std::span<RankedIntent> ranking = prediction.ranking;
+  answer.fell_back = !ranking.empty() && ranking.front().name == kOutOfScope;
+  if (answer.fell_back) ranking = ranking.subspan(1);
+  if (!ranking.empty()) {
+    answer.intent = std::move(ranking.front().name);
+    answer.confidence = ranking.front().confidence;
   }
-  for (Entity& entity : prediction.entities) answer.spans.push_back(std::move(entity.span));
+  if (prediction.intents) {
+    answer.intents.emplace();
+    for (RankedIntent& intent : *prediction.intents)
+      answer.intents->push_back(std::move(intent.name));
+  }
+  for (Entity& entity : prediction.entities) {
+    answer.spans.push_back(std::move(entity.span));
+    answer.span_confidences.push_back(entity.confidence);
+  }
   return answer;
 }
 

@@ -5,6 +5,7 @@
 #include <reel/tasks/choose_device.h>
 #include <reel/tasks/data/read.h>
 #include <reel/tasks/lm/text_model.h>
+#include <reel/tasks/nlu/cross_validation.h>
 #include <reel/tasks/trigram/model.h>
 
 #include <cstdint>
@@ -19,21 +20,57 @@ constexpr int kFailure = 1, kWrongCall = 2;
 
 using Paths = std::vector<std::filesystem::path>;
 
-struct TrainCommand {
-  Paths data, dev;
-  std::filesystem::path output, log;
-  ReadOptions reading;
-  DeviceChoice device;
+/// The options that say what intent and slot model to train.
+struct Recipe {
   std::string preset = "default";
   // Those that are given override the preset.
   std::optional<std::string> cell, optimizer;
   std::optional<int> epochs, batch, hidden, layers, bptt;
-  std::optional<double> learning_rate, dropout, recurrent_dropout;
+  std::optional<double> learning_rate, dropout, recurrent_dropout, fallback, threshold;
   std::optional<std::uint64_t> seed;
 };
 
+struct TrainCommand {
+  Paths data, dev;
+  std::filesystem::path output, log, report;
+  ReadOptions reading;
+  DeviceChoice device;
+  Recipe recipe;
+};
+
+struct TuneCommand : TrainCommand {
+  double minutes = 5;
+  std::vector<std::string> unvaried;  // its arguments that `reel train` would need too
+};
+
+struct CrossvalCommand {
+  Paths data, test;
+  std::filesystem::path report;
+  ReadOptions reading;
+  DeviceChoice device;
+  Recipe recipe;
+  Protocol protocol = Protocol::folds;
+  int folds = 5;
+  bool json = false;
+};
+
 struct EvalCommand {
-  std::filesystem::path model;
+  std::filesystem::path model, report;
+  Paths data;
+  ReadOptions reading{.usual_split = "test"};
+  DeviceChoice device{.name = "cpu"};
+  bool json = false;
+};
+
+struct ConvertCommand {
+  Paths data;
+  std::filesystem::path output;
+  std::string to;
+  ReadOptions reading;
+  DeviceChoice device{.name = "cpu"};
+};
+
+struct StatsCommand {
   Paths data;
   ReadOptions reading;
   DeviceChoice device{.name = "cpu"};
@@ -111,6 +148,10 @@ struct LearnCommand {
 };
 
 int run(const TrainCommand& command);
+int run(const TuneCommand& command);
+int run(const CrossvalCommand& command);
+int run(const ConvertCommand& command);
+int run(const StatsCommand& command);
 int run(const EvalCommand& command);
 int run(const PredictCommand& command);
 int run(const CheckCommand& command);

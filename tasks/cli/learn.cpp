@@ -1,11 +1,11 @@
 #include <reel/tasks/json.h>
 #include <reel/tasks/learn/lessons.h>
-#include <reel/tensor/atomic_file.h>
 
 #include <algorithm>
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/scores_view.h"
 #include "cli/training_run.h"
 
 namespace reel::cli {
@@ -16,23 +16,16 @@ int run(const LearnCommand& command) {
     return kWrongCall;
   }
   refuse_to_replace({command.model}, {command.output});
-  std::optional<AtomicFile> page;
-  if (!command.output.empty()) page.emplace(command.output);
+  PageFile page(command.output);
 
   const auto all = lessons();
   const Report report =
       std::ranges::find(all, command.lesson, &Lesson::name)
           ->run({command.seed, choose_device(command.device), command.model, command.text});
-  if (page) {
-    page->write(to_html(report));
-    page->commit();
-  }
   print(command.json ? to_json(report) + '\n' : printable(to_text(report), "\n"));
-  if (page) {
-    say("wrote " + command.output.string());
-  } else if (!command.json) {
+  page.write(report);
+  if (!page.is_wanted() && !command.json)
     say(fmt::format("for the plots, add -o {}.html", command.lesson));
-  }
   return 0;
 }
 

@@ -1,6 +1,7 @@
 // Parses the command line. Exit status: 0 on success, 1 with a one-line cause, 2 for a wrong call.
 
 #include <fmt/format.h>
+#include <reel/tasks/data/write.h>
 #include <reel/tasks/learn/lessons.h>
 #include <reel/tasks/nlu/settings.h>
 
@@ -20,6 +21,10 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel train DATA... -o MODEL    train an intent and slot model
   reel eval MODEL DATA...        score it on labelled examples
   reel predict MODEL [TEXT...]   print a JSON line for each text, or each line of standard input
+  reel crossval DATA...          train and test on each fold in turn
+  reel tune DATA... -o MODEL     search for better settings
+  reel stats DATA...             count examples and labels, and find conflicts
+  reel convert DATA... -o FILE   write examples in another format
   reel check                     compare a device's kernels with the reference
 
   reel trigram dataset CORPUS... -o DIR   set a trigram's sentences beside real ones
@@ -98,13 +103,22 @@ void add_reading_options(CLI::App& app, ReadOptions& reading) {
       ->check(CLI::IsMember(format_names()));
   app.add_option("--tags", reading.tags, "CoNLL-U's column (default: xpos, if every word has one)")
       ->check(CLI::IsMember({"upos", "xpos"}));
+  app.add_option("--text-column", reading.text_column,
+                 "A table's column of text, by name or number");
+  app.add_option("--label-column", reading.label_column, "A table's column of intents, likewise");
+  app.add_option(
+      "--split", reading.split,
+      "The part to take of a file that has several (default: " + reading.usual_split + ")");
+  app.add_flag("--multi-label", reading.multi_label,
+               "A text may have several intents, as in a+b or a#b");
+  app.add_flag("--strict", reading.strict, "An I- tag that continues no span starts none");
   app.add_flag("--spoken", reading.spoken, "Put the texts in lower case, without punctuation");
   add_encoding_option(app, reading);
 }
 
 /// What every command that trains a network takes. The last two are its defaults, for the help.
-void add_training_options(CLI::App& app, auto& settings, std::filesystem::path& log,
-                          const std::string& hidden, const std::string& batch) {
+void add_training_options(CLI::App& app, auto& settings, const std::string& hidden,
+                          const std::string& batch) {
   app.add_option("--hidden", settings.hidden, "Hidden units in a layer (default: " + hidden + ")")
       ->transform(whole_number(1, 4096));
   app.add_option("--epochs", settings.epochs, "Run exactly this many (default: as the data needs)")
@@ -114,7 +128,18 @@ void add_training_options(CLI::App& app, auto& settings, std::filesystem::path& 
   app.add_option("--lr", settings.learning_rate, "The learning rate")
       ->check(number("a number above 0, such as 0.01", [](double x) { return x > 0; }));
   app.add_option("--dropout", settings.dropout, "On word vectors and hidden layers")->check(rate());
+}
+
+void add_log_option(CLI::App& app, std::filesystem::path& log) {
   app.add_option("--log", log, "Write a JSON line for each epoch to this file");
+}
+
+/// The ending keeps a model or data from being replaced by mistake.
+void add_page_option(CLI::App& app, const std::string& name, std::filesystem::path& page,
+                     const std::string& help) {
+  app.add_option(name, page, help)->type_name("FILE.html")->check([](const std::string& path) {
+    return path.ends_with(".html") || path.ends_with(".htm") ? "" : "must end in .html";
+  });
 }
 
 void add_recurrent_options(CLI::App& app, auto& settings) {
@@ -124,11 +149,7 @@ void add_recurrent_options(CLI::App& app, auto& settings) {
       ->check(rate());
 }
 
-void add_options(CLI::App& app, TrainCommand& c) {
-  app.description("Train an intent and slot model. The defaults are the default preset's.");
-  app.add_option("DATA", c.data, "Files or folders of examples")->required();
-  app.add_option("-o,--output", c.output, "The model to write")->required();
-  app.add_option("--dev", c.dev, "Examples that choose the best epoch")->allow_extra_args(false);
+void add_recipe_options(CLI::App& app, Recipe& c) {
   app.add_option("--preset", c.preset, "The model and recipe to start from")
       ->check(CLI::IsMember(preset_names()))
       ->capture_default_str();
@@ -138,10 +159,94 @@ void add_options(CLI::App& app, TrainCommand& c) {
       ->check(CLI::IsMember(optimizer_names()));
   app.add_option("--bptt", c.bptt, "Stop gradients every this many words (default: never)")
       ->transform(whole_number(0, 1'000'000));
+  app.add_option("--fallback", c.fallback,
+                 "The share of right answers to give up, to catch off-topic text (default: 0.01)")
+      ->check(rate());
+  app.add_option("--threshold", c.threshold,
+                 "The confidence that each of several intents needs (default: 0.4)")
+      ->check(rate());
   add_recurrent_options(app, c);
-  add_training_options(app, c, c.log, "128", "32");
+  add_training_options(app, c, "128", "32");
   add_seed_option(app, c.seed);
+}
+
+void add_options(CLI::App& app, TrainCommand& c) {
+  app.description("Train an intent and slot model. The defaults are the default preset's.");
+  app.add_option("DATA", c.data, "Files or folders of examples")->required();
+  app.add_option("-o,--output", c.output, "The model to write")->required();
+  app.add_option("--dev", c.dev, "Examples that choose the best epoch")->allow_extra_args(false);
+  add_page_option(app, "--report", c.report,
+                  "Write a page with the learning curves, and the scores on --dev");
+  add_log_option(app, c.log);
+  add_recipe_options(app, c.recipe);
   add_precision_option(app, c.device);
+  add_reading_options(app, c.reading);
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, TuneCommand& c) {
+  add_options(app, static_cast<TrainCommand&>(c));
+  app.description(
+      "Search for better settings, starting from those given, and print the winning command");
+  app.add_option("--minutes", c.minutes, "The time to take")
+      ->check(number("a number above 0", [](double x) { return x > 0; }))
+      ->capture_default_str();
+  app.final_callback([&] {
+    constexpr auto kLeftOut =
+        std::to_array<std::string_view>({"--optimizer", "--lr", "--layers", "--hidden", "--dropout",
+                                         "--minutes", "--log", "--report", "DATA"});
+    for (const CLI::Option* option : app.get_options()) {
+      if (std::ranges::count(kLeftOut, option->get_name()) > 0) continue;
+      for (const std::string& value : option->results()) {
+        c.unvaried.push_back(option->get_name());
+        if (option->get_expected() != 0) c.unvaried.push_back(value);
+      }
+    }
+    for (const auto& path : c.data)
+      c.unvaried.push_back((path.string().starts_with('-') ? "." / path : path).string());
+  });
+}
+
+void add_options(CLI::App& app, CrossvalCommand& c) {
+  const std::map<std::string, Protocol> protocols = {{"folds", Protocol::folds},
+                                                     {"20-fold", Protocol::twenty_fold},
+                                                     {"10-fold", Protocol::ten_fold},
+                                                     {"large", Protocol::large}};
+  app.description("Train and test on each fold of the data in turn");
+  app.add_option("DATA", c.data, "Files or folders of examples")->required();
+  app.add_option_function<std::string>(
+         "--protocol",
+         [&c, protocols](const std::string& name) { c.protocol = protocols.at(name); },
+         "k folds (the default), or one of NLU++'s three over 20 folds")
+      ->check(CLI::IsMember(protocols));
+  app.add_option("--folds", c.folds, "k, for the protocol folds")
+      ->transform(whole_number(2, 1000))
+      ->capture_default_str();
+  app.add_option("--test", c.test, "Another domain to test on, by the labels that both share")
+      ->allow_extra_args(false);
+  app.add_flag("--json", c.json, "Print one JSON object, with scores from 0 to 1");
+  add_page_option(app, "--report", c.report,
+                  "Write a page with the scores, confusions and mistakes");
+  add_recipe_options(app, c.recipe);
+  add_precision_option(app, c.device);
+  add_reading_options(app, c.reading);
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, ConvertCommand& c) {
+  app.description("Write examples in another format, and say what that cannot hold");
+  app.add_option("DATA", c.data, "Files or folders of examples")->required();
+  app.add_option("-o,--output", c.output, "The file to write")->required();
+  app.add_option("--to", c.to, "Its format (default: by its ending)")
+      ->check(CLI::IsMember(writable_format_names()));
+  add_reading_options(app, c.reading);
+  add_device_options(app, c.device);
+}
+
+void add_options(CLI::App& app, StatsCommand& c) {
+  app.description("Count examples and labels, and find duplicates and conflicts");
+  app.add_option("DATA", c.data, "Files or folders of examples")->required();
+  app.add_flag("--json", c.json, "Print one JSON object");
   add_reading_options(app, c.reading);
   add_device_options(app, c.device);
 }
@@ -151,6 +256,8 @@ void add_options(CLI::App& app, EvalCommand& c) {
   app.add_option("MODEL", c.model, "A trained model")->required();
   app.add_option("DATA", c.data, "Files or folders of examples")->required();
   app.add_flag("--json", c.json, "Print one JSON object, with scores from 0 to 1");
+  add_page_option(app, "--report", c.report,
+                  "Write a page with the scores, confusions, mistakes and curves");
   add_reading_options(app, c.reading);
   add_device_options(app, c.device);
 }
@@ -205,7 +312,8 @@ void add_options(CLI::App& app, TrigramTrainCommand& c) {
       ->capture_default_str();
   app.add_option("--order", c.settings.order, "Of the n-gram model of real text (default: 5)")
       ->transform(whole_number(1, NgramModel::kMostOrder));
-  add_training_options(app, c.settings, c.log, "256; 128 for direct", "by the data's size");
+  add_log_option(app, c.log);
+  add_training_options(app, c.settings, "256; 128 for direct", "by the data's size");
   add_seed_option(app, c.settings.seed);
   add_precision_option(app, c.device);
   add_encoding_option(app, c.reading);
@@ -259,7 +367,8 @@ void add_options(CLI::App& app, LmTrainCommand& c) {
                  "Tokens that gradients cross (default: 64 characters or 32 words)")
       ->transform(whole_number(1, 10'000));
   add_recurrent_options(app, c.settings);
-  add_training_options(app, c.settings, c.log, "by the text's length", "up to 32");
+  add_log_option(app, c.log);
+  add_training_options(app, c.settings, "by the text's length", "up to 32");
   add_seed_option(app, c.settings.seed);
   add_precision_option(app, c.device);
   add_encoding_option(app, c.reading);
@@ -290,10 +399,7 @@ void add_options(CLI::App& app, LearnCommand& c) {
   }
   app.description(description);
   app.add_option("LESSON", c.lesson, "One of those")->required()->check(CLI::IsMember(names));
-  app.add_option("-o,--output", c.output, "Also write a page with the plots, such as lesson.html")
-      ->check([](const std::string& name) {
-        return name.ends_with(".html") || name.ends_with(".htm") ? "" : "must end in .html";
-      });
+  add_page_option(app, "-o,--output", c.output, "Also write a page with the plots");
   app.add_flag("--json", c.json, "Print one JSON object, with the tables and the plots' numbers");
   app.add_option("--model", c.model, "For gates: a model of your own");
   app.add_option("--text", c.text, "For gates: the text to read");
@@ -339,6 +445,10 @@ struct Listing {
 
 constexpr auto kCommands =
     std::to_array<Listing>({{"train", parse_and_run<TrainCommand>},
+                            {"tune", parse_and_run<TuneCommand>},
+                            {"crossval", parse_and_run<CrossvalCommand>},
+                            {"convert", parse_and_run<ConvertCommand>},
+                            {"stats", parse_and_run<StatsCommand>},
                             {"eval", parse_and_run<EvalCommand>},
                             {"predict", parse_and_run<PredictCommand>},
                             {"trigram dataset", parse_and_run<TrigramDatasetCommand>},

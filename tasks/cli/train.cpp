@@ -1,41 +1,130 @@
-#include <reel/tasks/nlu/model.h>
+// The commands that train intent and slot models: train, tune and crossval.
+
+#include <fmt/format.h>
+#include <reel/tasks/data/ontology.h>
+#include <reel/tasks/json.h>
+#include <reel/tasks/nlu/tune.h>
+
+#include <algorithm>
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/scores_view.h"
 #include "cli/training_run.h"
 
 namespace reel::cli {
 namespace {
 
-Settings settings_of(const TrainCommand& command) {
-  Settings settings = Settings::preset(command.preset);
-  if (command.cell) settings.architecture.cell = encoder_named(*command.cell);
+Settings settings_of(const Recipe& recipe, const ReadOptions& reading) {
+  Settings settings = Settings::preset(recipe.preset);
+  if (recipe.cell) settings.architecture.cell = encoder_named(*recipe.cell);
   const auto set = [](auto& setting, const auto& given) { setting = given.value_or(setting); };
-  set(settings.architecture.hidden, command.hidden);
-  set(settings.architecture.layers, command.layers);
-  set(settings.regularisation.dropout, command.dropout);
-  set(settings.regularisation.recurrent_dropout, command.recurrent_dropout);
-  set(settings.regularisation.bptt, command.bptt);
-  set(settings.training.batch, command.batch);
-  if (command.optimizer) settings.use_optimizer(*command.optimizer);
-  set(settings.training.optimizer.learning_rate, command.learning_rate);
-  set(settings.training.seed, command.seed);
-  settings.epochs = command.epochs;
-  if (!settings.architecture.cell && (command.bptt || command.recurrent_dropout)) {
+  set(settings.architecture.hidden, recipe.hidden);
+  set(settings.architecture.layers, recipe.layers);
+  set(settings.regularisation.dropout, recipe.dropout);
+  set(settings.regularisation.recurrent_dropout, recipe.recurrent_dropout);
+  set(settings.regularisation.bptt, recipe.bptt);
+  set(settings.training.batch, recipe.batch);
+  if (recipe.optimizer) settings.use_optimizer(*recipe.optimizer);
+  set(settings.training.optimizer.learning_rate, recipe.learning_rate);
+  set(settings.training.seed, recipe.seed);
+  set(settings.fallback, recipe.fallback);
+  set(settings.threshold, recipe.threshold);
+  settings.epochs = recipe.epochs;
+  settings.architecture.multi_label = reading.multi_label;
+  if (!settings.architecture.cell && (recipe.bptt || recipe.recurrent_dropout)) {
     say("reel: an MLP has no recurrence, so --bptt and --recurrent-dropout do nothing");
   }
   return settings;
+}
+
+/// --split is for DATA. Other data gives its own split, if it has several.
+std::vector<Example> read_beside(const Paths& paths, ReadOptions reading, const char* split) {
+  reading.split.clear();
+  reading.usual_split = split;
+  return read_examples(paths, reading);
+}
+
+void write_report(PageFile& page, const Model& model, const std::vector<Example>& dev) {
+  if (!page.is_wanted()) return;
+  const Scores scores = dev.empty() ? Scores() : Predictor(model).evaluate(dev);
+  page.write(evaluation_report(dev.empty() ? "Training" : "Training, and scores on dev",
+                               figures_of(scores), scores, model.history()));
+}
+
+/// As a shell must be given it.
+std::string quoted(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=.,/:@").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string text = "'";
+  for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return text + '\'';
 }
 
 }  // namespace
 
 int run(const TrainCommand& command) {
   TrainingRun run(command.output, command.log, command.reading);
-  std::vector<Example> examples = read_examples(command.data, run.reading());
-  std::vector<Example> dev = read_examples(command.dev, run.reading());
+  PageFile page(command.report);
+  Dataset data = read_dataset(command.data, run.reading());
+  const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
   const Device device = choose_device(command.device);
-  run.save(
-      train_model(device, std::move(examples), std::move(dev), settings_of(command), run.start()));
+  const Settings settings = settings_of(command.recipe, command.reading);
+  const Model model =
+      train_model(device, std::move(data.examples), dev, settings, run.start(), data.hints);
+  run.save(model);
+  write_report(page, model, dev);
+  return 0;
+}
+
+int run(const TuneCommand& command) {
+  TrainingRun run(command.output, command.log, command.reading);
+  PageFile page(command.report);
+  const Dataset data = read_dataset(command.data, run.reading());
+  const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
+  const Device device = choose_device(command.device);
+  const Settings settings = settings_of(command.recipe, command.reading);
+  const Tuned tuned = tune(device, data, dev, settings, 60 * command.minutes, run.start());
+  run.save(tuned.model);
+  write_report(page, tuned.model, dev);
+  say(fmt::format(
+      "{} trials, {} dropped early. The best scored {:.2f} on dev, and the first {:.2f}; "
+      "the best of many is partly luck",
+      tuned.trials, tuned.dropped, 100 * tuned.score, 100 * tuned.first_score));
+  std::string line = "reel train " + tuned.winner.options();
+  for (const std::string& word : command.unvaried) line.append(1, ' ').append(quoted(word));
+  print(line + '\n');
+  return 0;
+}
+
+int run(const CrossvalCommand& command) {
+  PageFile page(command.report);
+  const Dataset data = read_dataset(command.data, command.reading);
+  CrossValidationOptions options{.protocol = command.protocol,
+                                 .folds = command.folds,
+                                 .test = read_beside(command.test, command.reading, "test"),
+                                 .devices = choose_devices(command.device)};
+  if (!command.test.empty()) {
+    options.shared = read_shared_labels(command.test.front());
+    say(options.shared ? "scoring only the labels that the ontology shares between domains"
+                       : "scoring only the labels that both sides have");
+  }
+  options.on_run = [](int done, int runs, const Scores& scores) {
+    std::string line = fmt::format("run {}/{}", done, runs);
+    for (const auto& [name, value] : figures_of(scores)) {
+      if (name == "intent_accuracy" || name.ends_with("_f1"))
+        line += fmt::format("  {} {:.1f}", name, 100 * value);
+    }
+    say(line);
+  };
+  const CrossValidation result =
+      cross_validate(data, settings_of(command.recipe, command.reading), options);
+  page.write(evaluation_report("Cross-validation", result.means, result.pooled, {}));
+  print(command.json ? to_json(result) + '\n'
+                     : describe(result.pooled, result.means, result.deviations));
   return 0;
 }
 

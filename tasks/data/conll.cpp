@@ -68,14 +68,15 @@ void check_words(const TextFile& file, Rows rows, Columns columns) {
   }
 }
 
-std::vector<Example> sentences(const TextFile& file, Rows rows, Columns columns) {
+std::vector<Example> sentences(const TextFile& file, Rows rows, Columns columns,
+                               const ReadOptions& options) {
   std::vector<std::string_view> words;
   std::vector<Tag> tags;
   for (const ConllRow& row : rows) {
     words.push_back(row.cells[columns.word]);
     tags.push_back({row.cells[columns.tag], row.line});
   }
-  const TagScheme scheme = tag_scheme(file, tags);
+  const TagScheme scheme = tag_scheme(file, tags, options);
   if (scheme == TagScheme::plain) check_no_inner_chunks(file, rows, columns);
 
   std::vector<Example> examples;
@@ -101,7 +102,7 @@ Contents read_conll(const TextFile& file, const ReadOptions& options) {
     options.warn(fmt::format("passed over {}: a comment ({} in this file)",
                              file.place(comment_lines.front()), comment_lines.size()));
   }
-  return {sentences(file, rows, columns)};
+  return {sentences(file, rows, columns, options)};
 }
 
 Output write_conll(Dataset& data, NoteCounts& losses) {

@@ -96,7 +96,8 @@ std::vector<Example> untagged_examples(const Member& texts) {
   return examples;
 }
 
-std::vector<Example> tagged_examples(const Member& texts, const TextFile& tag_file) {
+std::vector<Example> tagged_examples(const Member& texts, const TextFile& tag_file,
+                                     const ReadOptions& options) {
   const Member tag_lines = {tag_file, "tags"};
   check_aligned(texts, tag_lines);
 
@@ -106,7 +107,7 @@ std::vector<Example> tagged_examples(const Member& texts, const TextFile& tag_fi
     for (const std::string_view tag : split_words(line.text)) tags.push_back({tag, line.number});
     starts.push_back(tags.size());
   }
-  const TagScheme scheme = tag_scheme(tag_file, tags);
+  const TagScheme scheme = tag_scheme(tag_file, tags, options);
 
   std::vector<Example> examples;
   for (std::size_t i = 0; i < texts.lines.size(); ++i) {
@@ -143,7 +144,8 @@ Contents read_seq(const TextFile& file, const ReadOptions& options) {
   }
   const Member texts = {file, "text"};
   std::vector<Example> examples =
-      tags ? tagged_examples(texts, read_text_file(*tags, options)) : untagged_examples(texts);
+      tags ? tagged_examples(texts, read_text_file(*tags, options), options)
+           : untagged_examples(texts);
   if (labels) add_intents(texts, read_text_file(*labels, options), examples);
   warn_of_other_files(folder, options);
   return {std::move(examples)};

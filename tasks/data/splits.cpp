@@ -8,10 +8,8 @@
 namespace reel {
 namespace {
 
-/// CLINC's `oos_val` is a part of `val`, which others call `dev`.
 std::string usual_name(std::string_view split) {
   std::string name = fold(split);
-  if (name.starts_with("oos_")) name.erase(0, 4);
   if (name == "val" || name == "valid" || name == "validation" || name == "development") {
     return "dev";
   }
@@ -20,8 +18,7 @@ std::string usual_name(std::string_view split) {
 }
 
 bool belongs_to(std::string_view split, std::string_view wanted) {
-  return usual_name(split) == usual_name(wanted) &&
-         (split.starts_with("oos_") || !wanted.starts_with("oos_"));
+  return usual_name(split) == usual_name(wanted);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@
 
 namespace reel {
 
-TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags) {
+TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags, const ReadOptions& options) {
   for (const Tag& tag : tags) {
     // A spreadsheet's quotes would pass for part of a plain tag.
     if (tag.text.size() > 2 && tag.text.starts_with('"') && tag.text.ends_with('"')) {
@@ -34,7 +34,7 @@ TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags) {
                   file.place(tag.line), excerpt(tag.text));
     }
   }
-  return TagScheme::chunks;
+  return options.strict ? TagScheme::strict_chunks : TagScheme::chunks;
 }
 
 std::vector<std::string_view> split_words(std::string_view text) {
@@ -82,7 +82,7 @@ Example tagged_example(std::span<const std::string_view> words, std::span<const 
 
   Example example = untagged_example(parts, std::move(place));
   example.tagged = true;
-  for (TokenSpan& span : tags_to_spans(chunk_tags)) {
+  for (TokenSpan& span : tags_to_spans(chunk_tags, scheme == TagScheme::strict_chunks)) {
     example.spans.push_back({starts[span.first], starts[span.last] - 1, std::move(span.label)});
   }
   return example;

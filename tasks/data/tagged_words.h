@@ -20,12 +20,13 @@ struct Tag {
 };
 
 enum class TagScheme {
-  chunks,  ///< BIO and its relatives
-  plain,   ///< such as parts of speech: each word is a span, unless its tag is `O`
+  chunks,         ///< BIO and its relatives
+  strict_chunks,  ///< the same, but only B, S or U starts a span
+  plain,          ///< such as parts of speech: each word is a span, unless its tag is `O`
 };
 
 /// Chunks if any of a file's tags has a prefix such as `B-`. Then all must, or this throws.
-TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags);
+TagScheme tag_scheme(const TextFile& file, std::span<const Tag> tags, const ReadOptions& options);
 
 std::vector<std::string_view> split_words(std::string_view text);
 

@@ -22,22 +22,20 @@ std::vector<std::string> spans_to_tags(std::span<const Token> tokens, std::span<
   return tags;
 }
 
-std::vector<TokenSpan> tags_to_spans(std::span<const std::string> bio_tags) {
+std::vector<TokenSpan> tags_to_spans(std::span<const std::string> bio_tags, bool strict) {
   std::vector<TokenSpan> spans;
   bool open = false;  // whether the next tag may continue the last span
   int position = 0;
   for (const std::string_view tag : bio_tags) {
     if (!is_chunk_tag(tag)) throw Error("bad tag {:?}: expected O, B-label or I-label", tag);
     const char prefix = tag.front();
-    if (tag != kOutside) {
-      const std::string_view label = tag.substr(2);
-      const bool begins = prefix == 'B' || prefix == 'S' || prefix == 'U';
-      if (begins || !open || spans.back().label != label) {
-        spans.push_back({.first = position, .label = std::string(label)});
-      }
-      spans.back().last = position + 1;
-    }
-    open = prefix == 'B' || prefix == 'I' || prefix == 'M';
+    const std::string_view label = tag == kOutside ? "" : tag.substr(2);
+    const bool begins = prefix == 'B' || prefix == 'S' || prefix == 'U';
+    const bool continues = !begins && open && spans.back().label == label;
+    const bool in_span = tag != kOutside && (begins || continues || !strict);
+    if (in_span && !continues) spans.push_back({.first = position, .label = std::string(label)});
+    if (in_span) spans.back().last = position + 1;
+    open = in_span && (prefix == 'B' || prefix == 'I' || prefix == 'M');
     ++position;
   }
   return spans;

@@ -13,6 +13,7 @@ struct IntentHeadOptions {
   bool pools = true;  ///< reads the most that any word says of each feature, or else the last word
   /// For two intents, one output: the softmax of (0, s) is the sigmoid of s.
   bool sigmoid = false;
+  bool multi_label = false;  ///< a sigmoid for each intent, in place of one softmax
   double smoothing = 0;
 };
 
@@ -22,6 +23,7 @@ class IntentHead {
   IntentHead(Context& context, const IntentHeadOptions& options)
       : mlp_(context, mlp_of(options)),
         sigmoid_(options.sigmoid),
+        multi_label_(options.multi_label),
         pools_(options.pools),
         smoothing_(options.smoothing) {}
 
@@ -32,11 +34,22 @@ class IntentHead {
   }
 
   Var loss(Var scores, const Tensor& labels) const {
+    if (multi_label_)
+      return binary_cross_entropy(scores, labels) * static_cast<double>(scores.size(-1));
     return cross_entropy(scores, labels, {.smoothing = smoothing_});
   }
 
-  static Accuracy accuracy(Var scores, const Tensor& labels) {
-    return accuracy_of("intent_accuracy", max(scores.value(), -1).index, labels);
+  Tensor answers(Var scores) const {
+    return multi_label_ ? greater(scores.value(), 0) : max(scores.value(), -1).index;
+  }
+
+  Accuracy accuracy(Var scores, const Tensor& labels) const {
+    if (multi_label_) {
+      const Tensor said = answers(scores) * greater(labels, kNone);
+      const Tensor gold = greater(labels, 0);
+      return {"intent_f1", 2 * sum(said * gold), sum(said + gold)};
+    }
+    return accuracy_of("intent_accuracy", answers(scores), labels);
   }
 
   Parameters parameters() const { return mlp_.parameters(); }
@@ -48,7 +61,7 @@ class IntentHead {
   }
 
   Mlp mlp_;
-  bool sigmoid_, pools_;
+  bool sigmoid_, multi_label_, pools_;
   double smoothing_;
 };
 

@@ -6,11 +6,10 @@
 namespace reel {
 
 std::vector<RankedIntent> rank_intents(const Vocabulary& intents,
-                                       std::span<const float> probabilities) {
-  constexpr int kMostRanked = 10;
+                                       std::span<const float> probabilities, int most) {
   std::vector<int> order(probabilities.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto best_end = order.begin() + std::min(kMostRanked, intents.size());
+  const auto best_end = order.begin() + std::min(most, intents.size());
   std::ranges::partial_sort(order, best_end, {},
                             [&](int id) { return std::pair(-probabilities[id], id); });
   std::vector<RankedIntent> ranking;
@@ -21,8 +20,9 @@ std::vector<RankedIntent> rank_intents(const Vocabulary& intents,
 }
 
 void fall_back(std::vector<RankedIntent>& ranking) {
-  std::erase_if(ranking, [](const RankedIntent& own) { return own.name == kFallbackIntent; });
-  ranking.insert(ranking.begin(), {std::string(kFallbackIntent), 1});
+  std::erase_if(ranking, [](const RankedIntent& own) { return own.name == kOutOfScope; });
+  const double best = ranking.empty() ? 0 : ranking.front().confidence;
+  ranking.insert(ranking.begin(), {std::string(kOutOfScope), std::max(best, 1 - best)});
 }
 
 }  // namespace reel

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "lm/word_classes.h"
+#include "text/counter.h"
 #include "text/utf8.h"
 
 namespace reel {
@@ -53,14 +54,11 @@ void for_each_token(std::string_view text, Unit unit, FunctionRef<std::string_vi
 }
 
 Alphabet Alphabet::learn(std::string_view text, Unit unit) {
-  Vocabulary seen;
-  std::vector<int> counts;
+  Counter counter;
   for_each_token(text, unit, [&](std::string_view token) {
-    if (token == kLineEnd) return;
-    const int id = seen.add(token);
-    counts.resize(seen.size());
-    ++counts[id];
+    if (token != kLineEnd) counter.add(token);
   });
+  const auto& [seen, counts] = counter;
   const int least = std::accumulate(counts.begin(), counts.end(), Index{0}) >= kLongText ? 2 : 1;
   Alphabet alphabet{unit, new_word_list()};
   for (const int id : words_by_count(counts)) {

@@ -23,7 +23,7 @@ struct Plan {
 Plan plan_for(const TextModelSettings& settings, Index tokens) {
   constexpr Index kLeastUpdates = 600, kUsualEpochs = 12, kMostTokensToRead = 40'000'000;
   const bool words = settings.unit == Unit::word;
-  const int wide = !words && tokens >= 500'000 ? 384 : 256;
+  const int wide = !words && tokens >= 2'000'000 ? 384 : 256;
   const int hidden = settings.hidden.value_or(tokens < 100'000 ? 128 : wide);
   const Index piece = std::min<Index>(settings.bptt.value_or(words ? 32 : 64), tokens);
   // A stream should have many pieces, or its state is hardly carried.

@@ -17,8 +17,16 @@ const T& any_of(const std::vector<T>& choices, DataRandom& random) {
 }  // namespace
 
 Augmenter::Augmenter(const Lexicon& lexicon, const Sentences& originals,
-                     const Augmentation& options)
-    : tags_(lexicon.tags), originals_(originals), options_(options), varied_{.ids = originals.ids} {
+                     const Augmentation& options, Index spares)
+    : tags_(lexicon.tags),
+      originals_(originals),
+      sentences_(originals.sentences.begin(), originals.sentences.end() - spares),
+      options_(options),
+      varied_{.ids = originals.ids, .set_size = originals.set_size, .sets = originals.sets} {
+  for (const Sentence& spare : std::span(originals.sentences).last(spares)) {
+    const Words words = originals.words_of(spare);
+    if (!words.empty()) spares_[words.front().tag].push_back(words);
+  }
   for (const std::string_view mark : {".", "?", "!"})
     final_marks_.push_back(lexicon.features.encode(mark, varied_.ids));
   const auto features_of = [&](const Bag& bag) {
@@ -26,7 +34,7 @@ Augmenter::Augmenter(const Lexicon& lexicon, const Sentences& originals,
   };
 
   Index marked = 0;
-  for (const Sentence& sentence : originals.sentences) {
+  for (const Sentence& sentence : sentences_) {
     const Words words = originals.words_of(sentence);
     for (std::size_t i = 0; i < words.size(); ++i) {
       if (words[i].tag == kNone || !tags_.begins(words[i].tag)) continue;
@@ -37,7 +45,7 @@ Augmenter::Augmenter(const Lexicon& lexicon, const Sentences& originals,
     });
   }
   // Where one sentence in twenty has a mark, the data shows what marks mean better than we can.
-  if (20 * marked > std::ssize(originals.sentences)) options_.final_mark = 0;
+  if (20 * marked > std::ssize(sentences_)) options_.final_mark = 0;
 
   // Tags on every word, such as parts of speech, are no values. A swap would break the grammar that
   // they follow, and spelling and capitals are their best clues.
@@ -52,14 +60,14 @@ Augmenter::Augmenter(const Lexicon& lexicon, const Sentences& originals,
 const Sentences& Augmenter::vary(DataRandom& random) {
   varied_.words.clear();
   varied_.sentences.clear();
-  for (const Sentence& sentence : originals_.sentences) {
+  for (const Sentence& sentence : sentences_) {
     const bool lower_case = chance(options_.lower_case, random);
     for (Words rest = originals_.words_of(sentence); !rest.empty();) {
       Words piece = first_piece(rest);
       rest = rest.subspan(piece.size());
       const int tag = piece.front().tag;
       if (tag != kNone && tags_.begins(tag) && chance(options_.swap_value, random)) {
-        piece = any_of(values_.at({sentence.intent, tag}), random);
+        piece = another_value(sentence.intent, tag, random);
       }
       const bool unmarked = chance(options_.hide_value, random);
       for (Word word : piece) {
@@ -82,6 +90,12 @@ Augmenter::Words Augmenter::first_piece(Words words) const {
   while (size < words.size() && words[size].tag != kNone && tags_.continues(words[size].tag))
     ++size;
   return words.first(size);
+}
+
+Augmenter::Words Augmenter::another_value(int intent, int tag, DataRandom& random) const {
+  const auto spares = spares_.find(tag);
+  if (spares != spares_.end() && chance(0.5, random)) return any_of(spares->second, random);
+  return any_of(values_.at({intent, tag}), random);
 }
 
 Word Augmenter::perhaps_hidden(Word word, DataRandom& random) const {

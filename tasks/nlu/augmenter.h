@@ -16,7 +16,9 @@ namespace reel {
 class Augmenter {
  public:
   /// Keeps references to the lexicon and the sentences.
-  Augmenter(const Lexicon& lexicon, const Sentences& originals, const Augmentation& options);
+  /// The last `spares` of those are no sentences, but more values to swap in.
+  Augmenter(const Lexicon& lexicon, const Sentences& originals, const Augmentation& options,
+            Index spares = 0);
 
   const Sentences& vary(DataRandom& random);
 
@@ -25,12 +27,15 @@ class Augmenter {
 
   /// The slot value, or else the one word, that `words` starts with.
   Words first_piece(Words words) const;
+  Words another_value(int intent, int tag, DataRandom& random) const;
   Word perhaps_hidden(Word word, DataRandom& random) const;
 
   const TagSet& tags_;
   const Sentences& originals_;
+  std::span<const Sentence> sentences_;
   Augmentation options_;
   std::map<std::pair<int, int>, std::vector<Words>> values_;  // by intent and first tag
+  std::map<int, std::vector<Words>> spares_;                  // by first tag
   std::vector<Bag> final_marks_;
   Sentences varied_;
 };

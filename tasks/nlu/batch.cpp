@@ -14,7 +14,14 @@ Batch Batcher::upload(Context& context, const Sentences& all, std::span<const in
   intents_.clear();
   for (const int i : chosen) {
     lengths_.push_back(all.sentences[i].length);
-    intents_.push_back(all.sentences[i].intent);
+    const int intent = all.sentences[i].intent;
+    if (all.set_size == 0) {
+      intents_.push_back(intent);
+      continue;
+    }
+    intents_.insert(intents_.end(), all.set_size, intent == kNone ? kNone : 0);
+    if (intent == kNone) continue;
+    for (const int member : all.sets[intent]) intents_.end()[member - all.set_size] = 1;
   }
   const Layout layout = packer_.arrange(context, lengths_);
 
@@ -34,7 +41,9 @@ Batch Batcher::upload(Context& context, const Sentences& all, std::span<const in
   const auto put = [&](const std::vector<int>& values) {
     return Tensor::from(context, {std::ssize(values)}, values);
   };
-  return {RaggedBags::upload(context, layout, ids_, starts_), put(tags_), put(intents_)};
+  return {RaggedBags::upload(context, layout, ids_, starts_), put(tags_),
+          all.set_size == 0 ? put(intents_)
+                            : Tensor::from(context, {std::ssize(chosen), all.set_size}, intents_)};
 }
 
 std::vector<std::vector<int>> batches_in_order(const Sentences& all) {

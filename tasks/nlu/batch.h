@@ -13,7 +13,7 @@ namespace reel {
 struct Batch {
   RaggedBags words;
   Tensor tags;     ///< i32 [rows]
-  Tensor intents;  ///< i32 [batch]
+  Tensor intents;  ///< i32 [batch]; or with sets of them, i32 [batch, intents] of 0 and 1
 
   /// The same for batches of the same shapes.
   std::uint64_t key() const;

@@ -19,6 +19,8 @@ json describe(const Architecture& a) {
           {"known_values", a.known_values},
           {"cell", a.cell ? shape_of(*a.cell).name : "mlp"},
           {"bidirectional", a.bidirectional},
+          {"linear", a.linear},
+          {"multi_label", a.multi_label},
           {"embedding", a.embedding},
           {"hidden", a.hidden},
           {"layers", a.layers},
@@ -36,6 +38,8 @@ Architecture architecture_from(const json& fields) {
       .known_values = fields.at("known_values"),
       .cell = encoder_named(fields.at("cell").get<std::string>()),
       .bidirectional = fields.at("bidirectional"),
+      .linear = fields.at("linear"),
+      .multi_label = fields.at("multi_label"),
       .embedding = fields.at("embedding"),
       .hidden = fields.at("hidden"),
       .layers = fields.at("layers"),
@@ -44,6 +48,69 @@ Architecture architecture_from(const json& fields) {
   a.check();
   if (describe(a) != fields) throw Error("its architecture is not one that this reel knows");
   return a;
+}
+
+json describe(const Decision& d) {
+  return {{"linear", d.blend.linear},   {"network", d.blend.network}, {"shift", d.blend.shift},
+          {"floor", d.floor},           {"threshold", d.threshold},   {"slot_scale", d.slots.scale},
+          {"slot_shift", d.slots.shift}};
+}
+
+Decision decision_from(const json& fields) {
+  return {.blend = {fields.at("linear"), fields.at("network"), fields.at("shift")},
+          .floor = fields.at("floor"),
+          .threshold = fields.at("threshold"),
+          .slots = {fields.at("slot_scale"), fields.at("slot_shift")}};
+}
+
+LinearIntents read_linear(ModelFile::Reader& reader, const Lexicon& lexicon) {
+  LinearIntents linear{lexicon.multi_label,
+                       {reader.array<int>("linear.terms"), reader.array<float>("linear.rarities")},
+                       reader.array<float>("linear.biases"),
+                       reader.array<int>("linear.starts"),
+                       reader.array<int>("linear.intents"),
+                       reader.array<float>("linear.weights")};
+  linear.check(lexicon.intents.size());
+  return linear;
+}
+
+void write_linear(ModelWriter& file, const LinearIntents& linear) {
+  file.add_array("linear.terms", linear.terms.hashes());
+  file.add_array("linear.rarities", linear.terms.rarities());
+  file.add_array("linear.biases", linear.biases);
+  file.add_array("linear.starts", linear.starts);
+  file.add_array("linear.intents", linear.intents);
+  file.add_array("linear.weights", linear.weights);
+}
+
+json describe(const Evaluation& evaluation) {
+  json fields = {{"loss", std::isfinite(evaluation.loss) ? evaluation.loss : 0}};
+  for (const auto& [name, value] : evaluation.scores) fields[name] = value;
+  return fields;
+}
+
+Evaluation evaluation_from(const json& fields) {
+  Evaluation evaluation{.loss = fields.at("loss")};
+  for (const auto& [name, value] : fields.items()) {
+    if (name != "loss") evaluation.scores.push_back({name, value});
+  }
+  return evaluation;
+}
+
+json describe(const std::vector<EpochReport>& history) {
+  json epochs = json::array();
+  for (const EpochReport& report : history) {
+    json& epoch =
+        epochs.emplace_back(json{{"epoch", report.epoch}, {"train", describe(report.train)}});
+    if (report.dev) epoch["dev"] = describe(*report.dev);
+  }
+  return epochs;
+}
+
+EpochReport epoch_from(const json& fields) {
+  EpochReport report{.epoch = fields.at("epoch"), .train = evaluation_from(fields.at("train"))};
+  if (fields.contains("dev")) report.dev = evaluation_from(fields.at("dev"));
+  return report;
 }
 
 /// Refuses metadata that describes a far larger network than the file holds, before it is built.
@@ -60,13 +127,23 @@ Model::Model(const ModelFile& file) {
     const auto field = [&](const char* name) { return json::parse(reader.field(name)); };
     const Architecture a = architecture_from(field("architecture"));
     using Names = std::vector<std::string>;
-    Lexicon lexicon{a.splitting, Features(Vocabulary(field("features").get<Names>()), a.spelling),
-                    Vocabulary(field("intents").get<Names>()), TagSet(field("tags").get<Names>()),
+    Lexicon lexicon{a.splitting,
+                    Features(Vocabulary(field("features").get<Names>()), a.spelling),
+                    Vocabulary(field("intents").get<Names>()),
+                    a.multi_label,
+                    TagSet(field("tags").get<Names>()),
                     KnownValues(field("values").get<KnownValues::Lists>())};
+    for (const auto& [name, regex] : field("patterns").get<Patterns::List>())
+      lexicon.patterns.add(name, regex);
+    field("synonyms").get_to(lexicon.synonyms.values);
     check_size(file, a, lexicon);
-    parts_ = std::make_shared<ModelParts>(file.device(), Settings{.architecture = a},
-                                          std::move(lexicon));
-    reader.fill(parts_->network.parameters());
+    const auto parts = std::make_shared<ModelParts>(file.device(), Settings{.architecture = a},
+                                                    std::move(lexicon));
+    reader.fill(parts->network.parameters());
+    parts->decision = decision_from(field("decision"));
+    if (a.linear) parts->decision.linear = read_linear(reader, parts->lexicon);
+    for (const json& epoch : field("history")) parts->history.push_back(epoch_from(epoch));
+    parts_ = parts;
   });
 }
 
@@ -82,12 +159,18 @@ void Model::save(const std::filesystem::path& path) const {
   file.add_field("intents", json(lexicon.intents.entries()).dump());
   file.add_field("tags", json(lexicon.tags.names().entries()).dump());
   file.add_field("values", json(lexicon.values.lists()).dump());
+  file.add_field("patterns", json(lexicon.patterns.list()).dump());
+  file.add_field("synonyms", json(lexicon.synonyms.values).dump());
+  file.add_field("decision", describe(parts_->decision).dump());
+  file.add_field("history", describe(parts_->history).dump());
+  if (parts_->decision.linear) write_linear(file, *parts_->decision.linear);
   file.add(parts_->network.parameters());
   file.save(path);
 }
 
 const Architecture& Model::architecture() const { return parts_->architecture; }
 const std::vector<std::string>& Model::intents() const { return parts_->lexicon.intents.entries(); }
+const std::vector<EpochReport>& Model::history() const { return parts_->history; }
 std::vector<std::string> Model::slot_types() const { return parts_->lexicon.tags.slot_types(); }
 
 }  // namespace reel

@@ -2,7 +2,7 @@
 
 #include <reel/tasks/nlu/model.h>
 
-#include "nlu/network.h"
+#include "nlu/decision.h"
 
 namespace reel {
 
@@ -12,12 +12,17 @@ struct ModelParts {
       : architecture(settings.architecture),
         lexicon(std::move(learned)),
         context(device, {.seed = settings.training.seed, .spare_rows = true}),
-        network(context, architecture, lexicon, settings.regularisation) {}
+        network(context, architecture, lexicon, settings.regularisation) {
+    architecture.multi_label = lexicon.multi_label;
+    architecture.linear = architecture.linear && lexicon.has_intents();
+  }
 
   Architecture architecture;
   Lexicon lexicon;
   Context context;  ///< made the weights, and trains them; each Predictor has its own
   Network network;
+  Decision decision;
+  std::vector<EpochReport> history;
 };
 
 }  // namespace reel

@@ -32,11 +32,13 @@ Network::Network(Context& context, const Architecture& architecture, const Lexic
 
   if (lexicon.has_intents()) {
     head.output = lexicon.intents.size();
-    intent_head_.emplace(context,
-                         IntentHeadOptions{.mlp = head,
-                                           .pools = architecture.bidirectional || !recurrent_,
-                                           .sigmoid = architecture.sigmoid && head.output == 2,
-                                           .smoothing = regularisation.label_smoothing});
+    intent_head_.emplace(
+        context, IntentHeadOptions{
+                     .mlp = head,
+                     .pools = architecture.bidirectional || !recurrent_,
+                     .sigmoid = architecture.sigmoid && head.output == 2 && !lexicon.multi_label,
+                     .multi_label = lexicon.multi_label,
+                     .smoothing = regularisation.label_smoothing});
   }
   if (lexicon.has_slots()) {
     SlotHeadOptions options{.mlp = head,

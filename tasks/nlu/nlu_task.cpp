@@ -2,17 +2,21 @@
 
 #include <reel/tasks/predictor.h>
 
-#include "nlu/decoder.h"
-
 namespace reel {
 
 NluTask::NluTask(std::shared_ptr<ModelParts> parts, const NluData& data,
                  const std::optional<Augmentation>& augmentation)
     : parts_(std::move(parts)),
-      train_(parts_->lexicon.encode(data.train, true)),
       dev_(parts_->lexicon.encode(data.dev, data.dev_in_lexicon)),
       dev_examples_(data.dev) {
-  if (augmentation) augmenter_.emplace(parts_->lexicon, train_, *augmentation);
+  std::vector<Example> with_spares;
+  if (augmentation && !data.spares.empty()) {
+    with_spares.assign(data.train.begin(), data.train.end());
+    with_spares.insert(with_spares.end(), data.spares.begin(), data.spares.end());
+  }
+  train_ = parts_->lexicon.encode(with_spares.empty() ? data.train : with_spares, true);
+  if (augmentation)
+    augmenter_.emplace(parts_->lexicon, train_, *augmentation, std::ssize(data.spares));
 }
 
 std::vector<int> NluTask::begin_epoch(DataRandom& random) {
@@ -32,36 +36,45 @@ StepResult NluTask::step(Tape& tape) {
   const Network& network = parts_->network;
   const Network::Outputs outputs = network(tape, batch_.words);
   std::size_t count = 0;
-  if (network.intent_head())
-    accuracies_[count++] = IntentHead::accuracy(outputs.intents, batch_.intents);
+  if (const auto& head = network.intent_head())
+    accuracies_[count++] = head->accuracy(outputs.intents, batch_.intents);
   if (const auto& head = network.slot_head())
     accuracies_[count++] = head->accuracy(outputs.tags, batch_.tags);
   return {network.loss(outputs, batch_), std::span(accuracies_).first(count)};
 }
 
-std::optional<Evaluation> NluTask::validate() {
-  if (dev_examples_.empty()) return std::nullopt;
-  auto& [architecture, lexicon, context, network] = *parts_;
-  Evaluation evaluation;
-  std::vector<Answer> answers;
+std::vector<Reading> NluTask::read_dev(double& loss) {
+  const Network& network = parts_->network;
+  std::vector<Reading> readings;
   for (const std::vector<int>& chosen : batches_in_order(dev_)) {
-    Tape tape(context, Mode::predict);
-    const Batch batch = batcher_.upload(context, dev_, chosen);
+    Tape tape(parts_->context, Mode::predict);
+    const Batch batch = batcher_.upload(parts_->context, dev_, chosen);
     const Network::Outputs outputs = network(tape, batch.words);
     const double share =
         static_cast<double>(chosen.size()) / static_cast<double>(dev_examples_.size());
-    evaluation.loss += share * network.loss(outputs, batch).value().item();
-    const Decoder decoder(lexicon, network, outputs, batcher_.packing());
+    loss += share * network.loss(outputs, batch).value().item();
+    const Decoder decoder(parts_->lexicon, network, outputs, batcher_.packing());
     for (Index seq = 0; seq < std::ssize(chosen); ++seq) {
-      const std::string& text = dev_examples_[chosen[seq]].text;
-      answers.push_back(
-          answer_of(decoder.prediction(seq, text, tokenize(text, lexicon.splitting))));
+      readings.push_back(
+          decoder.reading(seq, tokens_of(dev_examples_[chosen[seq]], parts_->lexicon.splitting)));
     }
   }
-  const Scores scores = score(dev_examples_, answers, {lexicon.has_intents(), lexicon.has_slots()});
-  if (scores.intent_accuracy)
-    evaluation.scores.push_back({"intent_accuracy", *scores.intent_accuracy});
-  if (scores.slot_f1) evaluation.scores.push_back({"slot_f1", *scores.slot_f1});
+  return readings;
+}
+
+std::optional<Evaluation> NluTask::validate() {
+  if (dev_examples_.empty()) return std::nullopt;
+  const Lexicon& lexicon = parts_->lexicon;
+  Evaluation evaluation;
+  std::vector<Answer> answers;
+  for (Reading& reading : read_dev(evaluation.loss)) {
+    const Example& example = dev_examples_[answers.size()];
+    answers.push_back(answer_of(Decision().predict(
+        lexicon, example.text, tokens_of(example, lexicon.splitting), std::move(reading))));
+  }
+  evaluation.scores =
+      headline_of(score(dev_examples_, answers, {lexicon.has_intents(), lexicon.has_slots()}),
+                  lexicon.multi_label);
   return evaluation;
 }
 

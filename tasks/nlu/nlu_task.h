@@ -12,6 +12,7 @@ struct NluData {
   std::span<const Example> train;
   std::span<const Example> dev;  ///< may be empty
   bool dev_in_lexicon = false;   ///< the lexicon was learned from dev too, as it was held out later
+  std::span<const Example> spares;  ///< values for augmentation to swap in
 };
 
 /// Intents and slots, alone or together, as the trainer sees them.
@@ -26,6 +27,9 @@ class NluTask final : public Task {
   std::uint64_t upload(std::span<const int> examples) override;
   StepResult step(Tape& tape) override;
   std::optional<Evaluation> validate() override;
+
+  /// Of each dev example, by the network as it is now. Adds their mean loss to `loss`.
+  std::vector<Reading> read_dev(double& loss);
 
  private:
   std::shared_ptr<ModelParts> parts_;

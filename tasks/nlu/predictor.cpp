@@ -1,4 +1,3 @@
-#include "nlu/decoder.h"
 #include "nlu/model_parts.h"
 
 namespace reel {
@@ -30,12 +29,16 @@ std::vector<Prediction> Predictor::predict(std::span<const std::string_view> tex
     const Decoder decoder(parts.lexicon, parts.network, parts.network(tape, batch.words),
                           batcher.packing());
     for (Index seq = 0; seq < std::ssize(chosen); ++seq) {
-      predictions.push_back(decoder.prediction(seq, texts[chosen[seq]], tokens[chosen[seq]]));
+      const int i = chosen[seq];
+      predictions.push_back(parts.decision.predict(parts.lexicon, texts[i], tokens[i],
+                                                   decoder.reading(seq, tokens[i])));
     }
   }
   return predictions;
 }
 
 Labels Predictor::labels() const { return {model_.intents(), model_.slot_types()}; }
+
+std::vector<EpochReport> Predictor::history() const { return model_.history(); }
 
 }  // namespace reel

@@ -19,7 +19,7 @@ struct Word {
 struct Sentence {
   int first = 0;  ///< of its words
   int length = 0;
-  int intent = kNone;
+  int intent = kNone;  ///< or, where texts have several, the number of its set
 };
 
 /// Text as numbers, on the host.
@@ -27,6 +27,8 @@ struct Sentences {
   std::vector<int> ids;  ///< what the words' bags point into
   std::vector<Word> words;
   std::vector<Sentence> sentences;
+  int set_size = 0;                    ///< where texts have several intents, how many there are
+  std::vector<std::vector<int>> sets;  ///< of intents
 
   std::span<const Word> words_of(const Sentence& sentence) const {
     return std::span(words).subspan(sentence.first, sentence.length);

@@ -33,6 +33,7 @@ Settings plain_preset() {
   return {.architecture = {.splitting = Splitting::white_space,
                            .spelling = Spelling::exact,
                            .known_values = false,
+                           .linear = false,
                            .crf = false},
           .regularisation = {.embedding_deviation = 0.1,
                              .dropout = 0.3,
@@ -48,6 +49,7 @@ Settings keras_preset() {
   return {.architecture = {.spelling = Spelling::folded,
                            .known_values = false,
                            .bidirectional = false,
+                           .linear = false,
                            .sigmoid = true,
                            .crf = false},
           .regularisation = {.embedding_deviation = 0.03,
@@ -56,7 +58,7 @@ Settings keras_preset() {
                              .recurrent_dropout = 0.2,
                              .label_smoothing = 0,
                              .slot_weight = 1},
-          .usual_epochs = 4,
+          .intent_epochs = 4,
           .training = {.bucket = 1,
                        .optimizer = {.learning_rate = 0.001},
                        .schedule = {.decay = Schedule::Decay::linear}}};
@@ -82,6 +84,17 @@ void Architecture::check() const {
   expect_size(embedding, kMostWidth, "the embedding's width");
   expect_size(hidden, kMostWidth, "the hidden size");
   expect_size(layers, kMostLayers, "the number of layers");
+}
+
+void Settings::check() const {
+  architecture.check();
+  if (architecture.linear && architecture.splitting != Splitting::words) {
+    throw Error("the linear model needs Splitting::words");
+  }
+  for (const double share : {fallback, threshold}) {
+    const bool valid = share >= 0 && share < 1;
+    if (!valid) throw Error("fallback and threshold must be at least 0 and below 1, not {}", share);
+  }
 }
 
 Settings Settings::preset(std::string_view name) {

@@ -17,7 +17,7 @@ TextTrace Model::trace(std::string_view text) const {
   Tape tape(context, Mode::trace);
   Batch batch = Batcher().upload(context, sentences, std::array{0});
   const Network::Outputs outputs = network(tape, batch.words);
-  if (network.intent_head()) batch.intents = max(outputs.intents.value(), -1).index;
+  if (const auto& head = network.intent_head()) batch.intents = head->answers(outputs.intents);
   if (const auto& head = network.slot_head()) batch.tags = head->crf().decode(outputs.tags).data;
   tape.backward(network.loss(outputs, batch));
   found.passes = reel::trace(tape);

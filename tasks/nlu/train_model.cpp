@@ -1,9 +1,14 @@
 // The decisions around a training run: what to hold out, and for how long to train.
 
+#include <reel/tasks/score/stats.h>
+
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
+#include "nlu/fit_decision.h"
+#include "nlu/listed_values.h"
 #include "nlu/nlu_task.h"
 #include "train/closing_run.h"
 
@@ -18,11 +23,11 @@ constexpr Index kLeastEpochs = 4, kMostEpochs = 300;
 constexpr Index kLeastToHoldOut = 2'000;
 constexpr Index kMostHeldOut = 1'000;
 
-TrainOptions main_run(const Settings& settings, Index examples) {
+TrainOptions main_run(const Settings& settings, Index examples, bool has_slots) {
   TrainOptions options = settings.training;
   const Index steps = divide_up(examples, std::max(options.batch, 1));
-  const Index enough =
-      std::clamp<Index>(settings.usual_epochs, kLeastUpdates / steps, kMostUpdates / steps);
+  const Index enough = std::clamp<Index>(has_slots ? settings.slot_epochs : settings.intent_epochs,
+                                         kLeastUpdates / steps, kMostUpdates / steps);
   options.epochs = settings.epochs.value_or(std::clamp(enough, kLeastEpochs, kMostEpochs));
   options.patience = settings.epochs ? 0 : std::max(2, options.epochs / 3);
   return options;
@@ -57,48 +62,84 @@ std::string counted(std::size_t count, std::string_view thing) {
   return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
+void warn_of_doubtful(std::span<const Example> examples, const ModelListener& listener) {
+  constexpr std::size_t kMostNamed = 5;
+  if (!listener.on_note) return;
+  const std::vector<Conflict> conflicts = find_conflicts(examples);
+  for (std::size_t i = 0; i < std::min(kMostNamed, conflicts.size()); ++i)
+    listener.note("warning: " + describe(conflicts[i]));
+  if (conflicts.size() > kMostNamed)
+    listener.note(fmt::format("warning: {} more such texts; reel stats lists them",
+                              conflicts.size() - kMostNamed));
+
+  std::map<std::string_view, int> counts;
+  for (const Example& example : examples) {
+    for (const std::string& intent : example.intents) ++counts[intent];
+  }
+  std::erase_if(counts, [](const auto& own) { return own.second > 1; });
+  if (!counts.empty()) {
+    listener.note(fmt::format("warning: {} with only one example, such as {}",
+                              counted(counts.size(), "intent"), counts.begin()->first));
+  }
+}
+
 void sort(std::vector<Example>& examples) {
   std::ranges::sort(examples, {}, [](const Example& e) {
-    return std::tie(e.text, e.intents, e.spans, e.tagged);
+    return std::tie(e.text, e.intents, e.spans, e.tagged, e.has_intent_set);
   });
 }
 
 }  // namespace
 
 Model train_model(const Device& device, std::vector<Example> examples, std::vector<Example> dev,
-                  const Settings& settings, const ModelListener& listener) {
-  settings.architecture.check();
+                  const Settings& settings, const ModelListener& listener, const Hints& hints) {
+  settings.check();
   sort(examples);
   sort(dev);
-  const auto parts = std::make_shared<ModelParts>(device, settings,
-                                                  Lexicon::learn(examples, settings.architecture));
+  const auto parts = std::make_shared<ModelParts>(
+      device, settings, Lexicon::learn(examples, settings.architecture, hints, listener));
   Model model(parts);
   const Index count = std::ssize(examples);
   if (!dev.empty()) check_dev(model, dev);
-  listener.note(fmt::format(
-      "training on {}: {}, {}, {}", device.name(), counted(examples.size(), "example"),
-      counted(model.intents().size(), "intent"), counted(model.slot_types().size(), "slot type")));
+  listener.note(fmt::format("training on {}: {}, {}{}, {}", device.name(),
+                            counted(examples.size(), "example"),
+                            counted(model.intents().size(), "intent"),
+                            parts->lexicon.multi_label ? " (any number a text)" : "",
+                            counted(model.slot_types().size(), "slot type")));
 
+  warn_of_doubtful(examples, listener);
+
+  ModelListener recording = listener;
+  recording.on_epoch = [&](const EpochReport& report) {
+    parts->history.emplace_back(report).seconds = 0;
+    if (listener.on_epoch) listener.on_epoch(report);
+  };
+  const std::vector<Example> spares = spare_values(examples, listed_values(examples, hints));
+  std::span<const Example> learned = examples;
+  HeldOut held{dev};
   const auto run_on = [&](const NluData& data) -> Run {
     return [&, data](const TrainOptions& options, const TrainListener& hears) {
       NluTask task(parts, data, settings.augmentation);
       const EpochReport kept = train(parts->context, task, options, hears);
-      if (kept.dev) listener.note(fmt::format("keeping epoch {}, the best on dev", kept.epoch));
+      if (!kept.dev) return;
+      listener.note(fmt::format("keeping epoch {}, the best on dev", kept.epoch));
+      double loss = 0;
+      held.readings = task.read_dev(loss);
     };
   };
-  const TrainOptions options = main_run(settings, count);
+  const TrainOptions options = main_run(settings, count, parts->lexicon.has_slots());
   if (settings.epochs || !dev.empty() || count < kLeastToHoldOut) {
-    run_on({examples, dev})(options, listener);
-    return model;
+    run_on({examples, dev, false, spares})(options, recording);
+  } else {
+    std::ranges::shuffle(examples, DataRandom(options.seed));
+    held.examples = learned.last(std::min(count / 20, kMostHeldOut));
+    learned = learned.first(learned.size() - held.examples.size());
+    listener.note(
+        fmt::format("holding out {} of them as dev, to judge when to stop", held.examples.size()));
+    train_then_close(options, recording, run_on({learned, held.examples, true, spares}),
+                     run_on({examples, {}, false, spares}));
   }
-
-  std::ranges::shuffle(examples, DataRandom(options.seed));
-  const Index held = std::min(count / 20, kMostHeldOut);
-  listener.note(fmt::format("holding out {} of them as dev, to judge when to stop", held));
-  train_then_close(
-      options, listener,
-      run_on({std::span(examples).subspan(held), std::span(examples).first(held), true}),
-      run_on({examples}));
+  parts->decision = fit_decision(parts->lexicon, settings, learned, held, examples);
   return model;
 }
 

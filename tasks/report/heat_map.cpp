@@ -31,9 +31,11 @@ std::string patch(double x, double y, double width, double height, double share)
                      std::min(1.0, std::abs(share)));
 }
 
-std::string number(double x, double y, double value, double limit) {
-  const std::string text = svg_text(x, y, "middle", fmt::format("{:.2f}", value));
-  return std::abs(value) > 0.7 * limit ? fmt::format(R"(<g fill="white">{}</g>)", text) : text;
+std::string number(double x, double y, double value, const HeatMap& map) {
+  if (map.of_counts && value == 0) return "";
+  const std::string text =
+      svg_text(x, y, "middle", fmt::format("{:.{}f}", value, map.of_counts ? 0 : 2));
+  return std::abs(value) > 0.7 * map.limit ? fmt::format(R"(<g fill="white">{}</g>)", text) : text;
 }
 
 std::string frame(double x, double y, double width, double height) {
@@ -50,17 +52,18 @@ std::string legend(const HeatMap& map, double left) {
     svg += patch(left, kTop + i * kSide, 12, kSide, 1 - (1 - lowest) * i / (kShades - 1));
   }
   return svg + frame(left, kTop, 12, kShades * kSide) +
-         svg_text(left + 16, kTop + 9, "start", fmt::format("{:.2g}", map.limit)) +
+         svg_text(left + 16, kTop + 9, "start", fmt::format("{:g}", map.limit)) +
          svg_text(left + 16, kTop + kShades * kSide, "start",
-                  fmt::format("{:.2g}", lowest * map.limit));
+                  fmt::format("{:g}", lowest * map.limit));
 }
 
 }  // namespace
 
 std::string to_svg(const HeatMap& map) {
   const auto columns = static_cast<double>(map.columns.size());
-  const double across = std::clamp(std::floor(kUsualWidth / columns), 13.0, 56.0);
-  const bool has_numbers = across >= kRoomForANumber && map.rows.size() <= 8;
+  const double across = std::clamp(
+      std::floor((kUsualWidth - std::max(0.0, widest(map.rows) - 60)) / columns), 13.0, 56.0);
+  const bool has_numbers = map.of_counts || (across >= kRoomForANumber && map.rows.size() <= 8);
   const double down = has_numbers ? 22 : 13;
   const double left = 34 + std::max(widest(map.rows), 8 * kLetterWidth);  // so that maps line up
   const double right = left + across * columns;
@@ -83,7 +86,7 @@ std::string to_svg(const HeatMap& map) {
     x = left;
     for (const double value : map.values[row]) {
       body += patch(x, y, across, down, value / map.limit);
-      if (has_numbers) body += number(x + across / 2, y + 15, value, map.limit);
+      if (has_numbers) body += number(x + across / 2, y + 15, value, map);
       x += across;
     }
   }

@@ -91,7 +91,7 @@ std::string text_of(const HeatMap& map) {
 }  // namespace
 
 std::string to_text(const Report& report) {
-  std::string text = underlined(report.title, '=');
+  std::string text = report.title.empty() ? "" : underlined(report.title, '=');
   for (const Report::Block& block : report.blocks) {
     const std::string part = std::visit([](const auto& own) { return text_of(own); }, block);
     if (!part.empty()) text += '\n' + part;

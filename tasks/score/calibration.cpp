@@ -5,16 +5,35 @@
 
 namespace reel {
 
-double calibration_error(std::span<const Forecast> probabilities) {
-  constexpr int kBins = 15;
-  std::array<double, kBins> excess{};
+namespace {
+
+struct Bin {
+  double count = 0, foretold = 0, came = 0;
+};
+
+std::vector<Bin> bins_of(std::span<const Forecast> probabilities, int count) {
+  std::vector<Bin> bins(count);
   for (const auto& [probability, came] : probabilities) {
-    excess[std::clamp(static_cast<int>(probability * kBins), 0, kBins - 1)] +=
-        probability - (came ? 1 : 0);
+    Bin& bin = bins[std::clamp(static_cast<int>(probability * count), 0, count - 1)];
+    bin = {bin.count + 1, bin.foretold + probability, bin.came + (came ? 1 : 0)};
   }
+  return bins;
+}
+
+}  // namespace
+
+double calibration_error(std::span<const Forecast> probabilities) {
   double total = 0;
-  for (const double of_bin : excess) total += std::abs(of_bin);
+  for (const Bin& bin : bins_of(probabilities, 15)) total += std::abs(bin.foretold - bin.came);
   return total / std::max(1.0, static_cast<double>(probabilities.size()));
+}
+
+std::vector<std::array<double, 2>> reliability(std::span<const Forecast> probabilities) {
+  std::vector<std::array<double, 2>> points;
+  for (const auto& [count, foretold, came] : bins_of(probabilities, 10)) {
+    if (count >= 10) points.push_back({foretold / count, came / count});
+  }
+  return points;
 }
 
 double accuracy_of_margins(std::span<const Forecast> margins) {

@@ -164,4 +164,17 @@ DataStats stats_of(const Dataset& data) {
   return stats;
 }
 
+std::vector<Figure> figures_of(const DataStats& stats) {
+  const auto real = [](std::size_t count) { return static_cast<double>(count); };
+  return {{"intents_per_example", stats.intents_per_example},
+          {"words_per_example", stats.words_per_example},
+          {"ttr", stats.ttr},
+          {"semantic_diversity", stats.semantic_diversity},
+          {"synonyms", real(stats.synonyms)},
+          {"lists", real(stats.lists)},
+          {"list_entries", real(stats.list_entries)},
+          {"patterns", real(stats.patterns)},
+          {"duplicates", real(stats.duplicates)}};
+}
+
 }  // namespace reel

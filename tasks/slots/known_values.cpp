@@ -13,6 +13,13 @@ constexpr int kMostTokens = 12;
 
 }  // namespace
 
+std::string spelling_of(std::span<const Token> tokens) {
+  std::string joined;
+  for (const Token& token : tokens)
+    joined.append(joined.empty() ? 0 : 1, ' ').append(fold(token.text));
+  return joined;
+}
+
 KnownValues::KnownValues(const Lists& lists) {
   for (const auto& [type, values] : lists) {
     for (const std::string& value : values) add(value, type);
@@ -20,20 +27,21 @@ KnownValues::KnownValues(const Lists& lists) {
 }
 
 void KnownValues::add(std::span<const Token> value, const std::string& type) {
-  std::string joined;
-  for (const Token& token : value)
-    joined.append(joined.empty() ? "" : " ").append(fold(token.text));
-  add(joined, type);
+  add(spelling_of(value), type);
 }
 
-void KnownValues::add(std::string_view value, const std::string& type) {
-  if (std::ranges::count(value, ' ') >= kMostTokens) return;
+void KnownValues::add_listed(std::span<const Token> value, const std::string& type) {
+  add(spelling_of(value), type, 2);
+}
+
+void KnownValues::add(std::string_view value, const std::string& type, int times) {
+  if (value.empty() || std::ranges::count(value, ' ') >= kMostTokens) return;
   for (std::size_t end = 0; end < value.size(); ++end) {
     if (value[end] == ' ') beginnings_.add(value.substr(0, end));
   }
   const int id = beginnings_.add(value);
   counts_.resize(beginnings_.size());
-  ++counts_[id][type];
+  counts_[id][type] += times;
 }
 
 std::vector<TokenSpan> KnownValues::find(std::span<const Token> tokens,

@@ -10,17 +10,22 @@
 
 namespace reel {
 
+/// Folded, and joined by spaces.
+std::string spelling_of(std::span<const Token> tokens);
+
 /// The slot values that training saw. That "young at heart" has been a playlist, or that "tenino"
 /// has never been a country, is hard for a small network to remember and easy to look up.
 class KnownValues {
  public:
-  /// Each type's values, as folded tokens joined by spaces.
+  /// Each type's values, as `spelling_of` gives them.
   using Lists = std::map<std::string, std::vector<std::string>>;
 
   KnownValues() = default;
   explicit KnownValues(const Lists& lists);
 
   void add(std::span<const Token> value, const std::string& type);
+  /// One from a list, which is known even to an example that has it.
+  void add_listed(std::span<const Token> value, const std::string& type);
 
   /// Every run of tokens that is a known value, once for each of its types.
   /// A training example gives its `own` values, which then count only if they occur elsewhere too:
@@ -31,7 +36,7 @@ class KnownValues {
   Lists lists() const;
 
  private:
-  void add(std::string_view value, const std::string& type);
+  void add(std::string_view value, const std::string& type, int times = 1);
 
   Vocabulary beginnings_;                           // every value, and every start of one
   std::vector<std::map<std::string, int>> counts_;  // for each of those: how often as each type

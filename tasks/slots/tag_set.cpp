@@ -3,6 +3,10 @@
 #include <reel/kernels/error.h>
 #include <reel/kernels/types.h>
 
+#include <set>
+
+#include "slots/slot_label.h"
+
 namespace reel {
 
 TagSet::TagSet(std::vector<std::string> names) : names_(std::move(names)) {
@@ -19,11 +23,11 @@ TagSet::TagSet(std::vector<std::string> names) : names_(std::move(names)) {
 }
 
 std::vector<std::string> TagSet::slot_types() const {
-  std::vector<std::string> types;
+  std::set<std::string> types;
   for (int tag = 0; tag < size(); ++tag) {
-    if (begins(tag)) types.emplace_back(type_of(tag));
+    if (begins(tag)) types.emplace(type_of_label(type_of(tag)));
   }
-  return types;
+  return {types.begin(), types.end()};
 }
 
 bool TagSet::may_follow(int from, int to) const {

@@ -130,8 +130,8 @@ class Trainer {
   double progress(int epoch, double share) const { return (epoch - 1 + share) / options_.epochs; }
 
   [[noreturn]] void diverged(std::string_view sign) const {
-    throw Error("training diverged by step {}: {}; try a learning rate (--lr) below {}", steps_,
-                sign, options_.optimizer.learning_rate);
+    throw Diverged("training diverged by step {}: {}; try a learning rate (--lr) below {}", steps_,
+                   sign, options_.optimizer.learning_rate);
   }
 
   Context& context_;

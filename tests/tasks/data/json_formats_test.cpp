@@ -96,15 +96,15 @@ TEST_F(JsonFormats, NluPlusPlus) {
 TEST_F(JsonFormats, ClincGivesOneSplitWithItsOutOfScopePart) {
   EXPECT_EQ(write_and_read("a.json", R"({"oos_val": [["a", "oos"]], "val": [["b", "x"]],
     "train": [["c", "x"]], "oos_train": [["d", "oos"]], "test": [["e", "x"]]})"),
-            "x: c\nnlu_fallback: d");
-  EXPECT_THAT(warnings, ElementsAre(StartsWith("a.json: took the split train, 2 of 5 examples")));
+            "x: c");
+  EXPECT_THAT(warnings, ElementsAre(StartsWith("a.json: took the split train, 1 of 5 examples")));
   options.usual_split = "test";
   EXPECT_EQ(read("a.json"), "x: e");
   options.usual_split = "";
   EXPECT_EQ(examples("a.json").size(), 5);
   for (const char* split : {"dev", "val", "validation"}) {
     options.split = split;
-    EXPECT_EQ(read("a.json"), "nlu_fallback: a\nx: b");
+    EXPECT_EQ(read("a.json"), "x: b");
   }
   options.split = "oos_val";
   EXPECT_EQ(read("a.json"), "nlu_fallback: a");

@@ -129,8 +129,8 @@ TEST_F(Trigram, AnyTextGetsAnAnswerOfItsOwn) {
     TrigramPredictor predictor(brief_model(method));
     const auto answers = predictor.predict(
         std::vector<std::string_view>{long_text, "", "qwzx vvkk", kOdd, "the qwzx"});
-    EXPECT_EQ(answers[1].ranking[0].name, kFallbackIntent);
-    EXPECT_EQ(answers[2].ranking[0].name, kFallbackIntent);
+    EXPECT_EQ(answers[1].ranking[0].name, kOutOfScope);
+    EXPECT_EQ(answers[2].ranking[0].name, kOutOfScope);
     EXPECT_NEAR(answers[3].ranking[0].confidence, predictor.predict(kOdd).ranking[0].confidence,
                 1e-5);
     EXPECT_NE(answers[4].evidence[0].log_odds, 0);

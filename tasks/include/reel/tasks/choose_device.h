@@ -26,4 +26,8 @@ bool is_device_name(std::string_view name);
 /// what is missing, if this build or machine cannot give it.
 Device choose_device(const DeviceChoice& choice);
 
+/// For jobs that can run side by side, which is faster than sharing each among threads: the card,
+/// or else a CPU device of one thread for each thread.
+std::vector<Device> choose_devices(const DeviceChoice& choice);
+
 }  // namespace reel

@@ -5,9 +5,11 @@
 #include <reel/kernels/cases/conformance.h>
 #include <reel/tasks/compare/compare.h>
 #include <reel/tasks/lm/text_model.h>
+#include <reel/tasks/nlu/cross_validation.h>
 #include <reel/tasks/prediction.h>
 #include <reel/tasks/report/report.h>
 #include <reel/tasks/score/scores.h>
+#include <reel/tasks/score/stats.h>
 #include <reel/tasks/train/trainer.h>
 
 #include <string>
@@ -17,6 +19,8 @@ namespace reel {
 /// In the shape of Rasa's /model/parse.
 std::string to_json(const Prediction& prediction);
 std::string to_json(const Scores& scores);
+std::string to_json(const CrossValidation& result);
+std::string to_json(const DataStats& stats);
 std::string to_json(const TextScores& scores);
 std::string to_json(const EpochReport& report);
 std::string to_json(const kernels::cases::Conformance& report);

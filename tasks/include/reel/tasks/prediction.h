@@ -3,6 +3,7 @@
 #include <reel/tasks/data/example.h>
 #include <reel/tasks/intent/ranking.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,8 +11,8 @@ namespace reel {
 
 struct Entity {
   Span span;
-  std::string value;      ///< the span's text
-  double confidence = 0;  ///< the least of its tags' probabilities
+  std::string value;      ///< the span's text, or what that is a synonym of
+  double confidence = 0;  ///< that its ends and its label are right
 };
 
 /// What a word adds to the log odds that its sentence is real. The sentence's end is a last, empty
@@ -27,6 +28,8 @@ struct Prediction {
   std::vector<RankedIntent> ranking;  ///< best first; empty for a model without intents
   std::vector<Entity> entities;
   std::vector<Evidence> evidence;  ///< from a trigram model only
+  /// From a model of several intents a text: those above its threshold, best first.
+  std::optional<std::vector<RankedIntent>> intents;
 };
 
 }  // namespace reel

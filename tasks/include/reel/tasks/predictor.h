@@ -3,17 +3,13 @@
 #include <reel/kernels/device.h>
 #include <reel/tasks/prediction.h>
 #include <reel/tasks/score/scores.h>
+#include <reel/tasks/train/trainer.h>
 
 #include <filesystem>
 #include <memory>
 #include <span>
 
 namespace reel {
-
-/// What a model can answer. It may have either kind or both.
-struct Labels {
-  std::vector<std::string> intents, slot_types;
-};
 
 /// One thread's working memory for a model of any kind. Each thread that predicts makes its own.
 class TextPredictor {
@@ -28,7 +24,10 @@ class TextPredictor {
   Prediction predict(std::string_view text);
 
   virtual Labels labels() const = 0;
+  /// How its training went, if it keeps that.
+  virtual std::vector<EpochReport> history() const { return {}; }
 
+  std::vector<Answer> answer(std::span<const Example> examples);
   /// Throws if the examples have nothing that the model predicts.
   Scores evaluate(std::span<const Example> examples);
 };

@@ -53,6 +53,11 @@ struct Hints {
   std::vector<Pattern> patterns;
 };
 
+/// What a model can answer, or data asks of one. It may have either kind or both.
+struct Labels {
+  std::vector<std::string> intents, slot_types;
+};
+
 struct Dataset {
   std::vector<Example> examples;
   Hints hints;

@@ -22,6 +22,7 @@ struct ReadOptions {
   /// A table's columns, by name or by number from 1; also the keys of JSON Lines.
   std::string text_column, label_column;
   bool multi_label = false;  ///< whether a label such as `a#b` or `a+b` is several intents
+  bool strict = false;  ///< whether an `I-x` that continues no span is none, or else starts one
   /// The split to take from a file that has splits. dev, val and validation are the same.
   std::string split;
   /// Taken when `split` is empty and a file holds several. Empty takes them all.

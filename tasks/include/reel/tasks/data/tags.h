@@ -23,7 +23,8 @@ struct TokenSpan {
 std::vector<std::string> spans_to_tags(std::span<const Token> tokens, std::span<const Span> spans);
 
 /// Follows conlleval: `I-x` starts a span where it continues none, which also reads IOB1. The E, S,
-/// L and U of BIOES and BILOU are understood too. Throws on anything else.
-std::vector<TokenSpan> tags_to_spans(std::span<const std::string> bio_tags);
+/// L and U of BIOES and BILOU are understood too. Throws on anything else. If `strict`, such an
+/// `I-x` is in no span.
+std::vector<TokenSpan> tags_to_spans(std::span<const std::string> bio_tags, bool strict = false);
 
 }  // namespace reel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <reel/tasks/data/example.h>
 #include <reel/tasks/text/vocabulary.h>
 
 #include <span>
@@ -9,19 +10,17 @@
 
 namespace reel {
 
-/// Comes first in the ranking, before the real intents, for text that has no words.
-inline constexpr std::string_view kFallbackIntent = "nlu_fallback";
-
 struct RankedIntent {
   std::string name;
   double confidence = 0;
 };
 
-/// The ten likeliest intents, best first, given the probability of each.
+/// The likeliest intents, best first, given the probability of each.
 std::vector<RankedIntent> rank_intents(const Vocabulary& intents,
-                                       std::span<const float> probabilities);
+                                       std::span<const float> probabilities, int most = 10);
 
-/// Puts kFallbackIntent first.
+/// Puts kOutOfScope first, with what confidence the best real intent leaves, and no less than that
+/// has.
 void fall_back(std::vector<RankedIntent>& ranking);
 
 }  // namespace reel

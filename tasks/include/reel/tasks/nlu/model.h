@@ -27,6 +27,8 @@ class Model {
   const Architecture& architecture() const;
   const std::vector<std::string>& intents() const;
   std::vector<std::string> slot_types() const;
+  /// How its training went, without the times.
+  const std::vector<EpochReport>& history() const;
 
   /// The gradients are those of the loss, were its own answer the right one. Throws for an MLP.
   TextTrace trace(std::string_view text) const;
@@ -47,6 +49,7 @@ class Predictor final : public TextPredictor {
   using TextPredictor::predict;
   std::vector<Prediction> predict(std::span<const std::string_view> texts) override;
   Labels labels() const override;
+  std::vector<EpochReport> history() const override;
 
  private:
   struct Workspace;
@@ -58,6 +61,6 @@ class Predictor final : public TextPredictor {
 /// Learns intents, slots or both, whichever the examples have. Their order does not matter.
 Model train_model(const Device& device, std::vector<Example> examples,
                   std::vector<Example> dev = {}, const Settings& settings = Settings::preset(),
-                  const ModelListener& listener = {});
+                  const ModelListener& listener = {}, const Hints& hints = {});
 
 }  // namespace reel

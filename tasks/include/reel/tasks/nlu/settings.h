@@ -28,6 +28,8 @@ struct Architecture {
   std::optional<Cell> cell = Cell::lstm;
   /// Both ways, with the intent from the words' pooled states; or forward, with it from the last.
   bool bidirectional = true;
+  bool linear = true;  ///< a linear model of the words and their parts also votes on the intent
+  bool multi_label = false;  ///< a sigmoid for each intent, even if no example has several
   int embedding = 128;
   int hidden = 128;
   int layers = 1;
@@ -71,11 +73,19 @@ struct Settings {
   std::optional<Augmentation> augmentation;
   /// Exactly this many. Without it, their number follows from the data and the dev scores.
   std::optional<int> epochs;
-  int usual_epochs = 30;  ///< for data that is neither small nor large
-  TrainOptions training;  ///< its `epochs` and `patience` are set from the above
+  /// For data that is neither small nor large: with slots, and with intents alone.
+  int slot_epochs = 30, intent_epochs = 14;
+  /// The share of its right answers that a model with `linear` gives up, to fall back on text that
+  /// is off its topics. With 0, only gibberish falls back.
+  double fallback = 0.01;
+  double threshold = 0.4;  ///< the confidence above which a text has one of several intents
+  TrainOptions training;   ///< its `epochs` and `patience` are set from the above
 
   /// One of preset_names().
   static Settings preset(std::string_view name = "default");
+
+  /// Throws if one is outside its limits.
+  void check() const;
 
   /// One of optimizer_names(). Also sets a learning rate that suits it and the batch size.
   void use_optimizer(std::string_view name);

@@ -78,6 +78,7 @@ struct HeatMap {
   Grid values;       ///< [rows][columns]
   double limit = 1;  ///< the size of a value at full colour
   bool is_signed = false;
+  bool of_counts = false;  ///< whole numbers, of which all but the zeros are written
 };
 
 struct Report {

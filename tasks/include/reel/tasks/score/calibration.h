@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <span>
+#include <vector>
 
 namespace reel {
 
@@ -15,6 +16,9 @@ struct Forecast {
 /// For probabilities: in 15 bins of equal width, the gap between their mean and the share that
 /// came, averaged over the forecasts.
 double calibration_error(std::span<const Forecast> probabilities);
+
+/// For a plot: in each of 10 bins that has 10 or more, their mean and the share that came.
+std::vector<std::array<double, 2>> reliability(std::span<const Forecast> probabilities);
 
 /// The share of margins that are positive just where the event came.
 double accuracy_of_margins(std::span<const Forecast> margins);

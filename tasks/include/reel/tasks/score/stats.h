@@ -2,7 +2,7 @@
 
 // What a set of examples is like, before any model has seen it.
 
-#include <reel/tasks/data/example.h>
+#include <reel/tasks/score/scores.h>
 
 #include <cstddef>
 #include <map>
@@ -46,5 +46,8 @@ struct DataStats {
 };
 
 DataStats stats_of(const Dataset& data);
+
+/// Those that are one number each, but for `examples`, under the names of their fields.
+std::vector<Figure> figures_of(const DataStats& stats);
 
 }  // namespace reel

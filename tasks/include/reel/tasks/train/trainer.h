@@ -55,6 +55,12 @@ struct ModelListener : TrainListener {
   }
 };
 
+/// Thrown when the loss or the weights run away.
+class Diverged : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Trains the task's parameters, and returns the report of the epoch whose weights they are left
 /// with: the best on dev, or else the last. Throws if training diverges, and the best weights on
 /// dev so far are put back then too.

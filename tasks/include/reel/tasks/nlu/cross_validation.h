@@ -1,0 +1,42 @@
+#pragma once
+
+#include <reel/tasks/nlu/model.h>
+
+namespace reel {
+
+/// The last three are NLU++'s, over 20 folds.
+enum class Protocol {
+  folds,        ///< trains on all of k folds but one, and tests on that
+  twenty_fold,  ///< trains on one, and tests on the rest
+  ten_fold,     ///< trains on folds 2i and 2i + 1, and tests on the rest
+  large,        ///< tests on folds 2i and 2i + 1, and trains on the rest
+};
+
+struct CrossValidationOptions {
+  Protocol protocol = Protocol::folds;
+  int folds = 5;  ///< for Protocol::folds
+  /// Another domain, on which every run is tested in place of its own other folds. With
+  /// Protocol::folds there is then one run, on all the data.
+  std::vector<Example> test;
+  /// The labels that count on `test`. Without them, those count that both sides have.
+  std::optional<Labels> shared;
+  /// One run at a time on each.
+  std::vector<Device> devices = {Device::cpu()};
+  /// Hears of each run as it ends, one at a time.
+  std::function<void(int done, int runs, const Scores&)> on_run;
+};
+
+struct CrossValidation {
+  std::vector<std::vector<Figure>> runs;
+  std::vector<Figure> means, deviations;  ///< over the runs that have each
+  Scores pooled;                          ///< of all the runs' answers together
+};
+
+CrossValidation cross_validate(const Dataset& data, const Settings& settings,
+                               const CrossValidationOptions& options);
+
+/// A fold for each example, so that each fold has its share of each intent, and copies of a text
+/// stay together. It does not depend on their order.
+std::vector<int> deal_into_folds(std::span<const Example> examples, int folds, std::uint64_t seed);
+
+}  // namespace reel

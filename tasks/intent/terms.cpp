@@ -1,0 +1,149 @@
+#include "intent/terms.h"
+
+#include <reel/kernels/error.h>
+#include <reel/tasks/text/unicode.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+
+namespace reel {
+namespace {
+
+/// A hash's low two bits.
+enum Kind : std::uint8_t { kStem, kNeighbours, kNearPair, kCharacters };
+
+/// Each kind's share of a vector's squared length.
+constexpr std::array<float, 4> kShares = {0.5F, 0.2F, 0.3F, 1.0F};
+constexpr int kStemLength = 4, kNear = 4, kLongestWord = 40;
+
+// Models store these hashes, so they may never change: FNV-1a, then folded to 30 bits.
+using Hash = std::uint64_t;
+constexpr Hash kEmpty = 0xcbf29ce484222325, kPrime = 0x100000001b3, kMixer = 0x9e3779b97f4a7c15;
+
+Hash extended(Hash hash, std::string_view text) {
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * kPrime;
+  return hash;
+}
+
+int term(Kind kind, Hash first, Hash second = 0) {
+  const Hash mixed = ((first ^ (first >> 31)) * kMixer + second) * kMixer;
+  return static_cast<int>(static_cast<std::uint32_t>(mixed >> 32) << 2 | kind);
+}
+
+/// Numbers of one length share a stem; their digits still count as characters.
+Hash stem_of(std::string_view folded) {
+  const bool is_number = folded.front() >= '0' && folded.front() <= '9';
+  return extended(kEmpty, is_number ? shape(folded) : substring(folded, 0, kStemLength));
+}
+
+/// Runs of `shortest` to five characters, of the word between two marks.
+void add_runs(std::string_view folded, std::size_t shortest, std::vector<int>& terms) {
+  const std::string marked = ' ' + std::string(substring(folded, 0, kLongestWord)) + ' ';
+  const std::vector<std::string_view> letters = code_points(marked);
+  for (std::size_t first = 0; first < letters.size(); ++first) {
+    Hash hash = kEmpty;
+    for (std::size_t n = 1; n <= 5 && first + n <= letters.size(); ++n) {
+      hash = extended(hash, letters[first + n - 1]);
+      if (n >= shortest) terms.push_back(term(kCharacters, hash));
+    }
+  }
+}
+
+/// Sorted, with repeats.
+std::vector<int> terms_of(std::span<const Token> tokens) {
+  std::vector<int> terms;
+  std::vector<Hash> stems;
+  for (const Token& token : tokens) {
+    const std::string folded = fold(token.text);
+    const Hash stem = stem_of(folded);
+    add_runs(folded, 2, terms);
+    terms.push_back(term(kStem, stem));
+    terms.push_back(term(kNeighbours, stems.empty() ? kEmpty : stems.back(), stem));
+    for (const Hash near : std::span(stems).last(std::min<std::size_t>(kNear, stems.size()))) {
+      terms.push_back(term(kNearPair, std::min(near, stem), std::max(near, stem)));
+    }
+    stems.push_back(stem);
+  }
+  if (!stems.empty()) terms.push_back(term(kNeighbours, stems.back(), kEmpty));
+  std::ranges::sort(terms);
+  return terms;
+}
+
+}  // namespace
+
+TermIndex::TermIndex(std::vector<int> hashes, std::vector<float> rarities)
+    : hashes_(std::move(hashes)), rarities_(std::move(rarities)) {
+  if (hashes_.size() != rarities_.size() || !std::ranges::is_sorted(hashes_) ||
+      !std::ranges::all_of(rarities_, [](float rarity) { return rarity >= 1 && rarity < 100; })) {
+    throw Error("its terms are damaged");
+  }
+  if (!rarities_.empty()) rarest_ = std::ranges::max(rarities_);
+}
+
+TermIndex TermIndex::learn(std::span<const std::string_view> texts, Index most) {
+  std::unordered_map<int, int> holders;
+  for (const std::string_view text : texts) {
+    std::vector<int> terms = terms_of(tokenize(text, Splitting::words));
+    terms.erase(std::ranges::unique(terms).begin(), terms.end());
+    for (const int hash : terms) ++holders[hash];
+  }
+  std::vector<std::pair<int, int>> kept(holders.begin(), holders.end());
+  if (std::ssize(kept) > most) {
+    std::ranges::nth_element(kept, kept.begin() + most, {},
+                             [](const auto& own) { return std::pair(-own.second, own.first); });
+    kept.resize(most);
+  }
+  std::ranges::sort(kept);
+  std::vector<int> hashes;
+  std::vector<float> rarities;
+  for (const auto& [hash, count] : kept) {
+    hashes.push_back(hash);
+    rarities.push_back(
+        1 + std::log(static_cast<float>(1 + texts.size()) / static_cast<float>(1 + count)));
+  }
+  return {std::move(hashes), std::move(rarities)};
+}
+
+std::vector<Term> TermIndex::weigh(std::span<const Token> tokens, bool count_unknown) const {
+  const float of_unknown = count_unknown ? rarest_ : 0;
+  const std::vector<int> hashes = terms_of(tokens);
+  std::vector<Term> terms;
+  std::array<float, 4> squares{};
+  for (auto run = hashes.begin(), end = run; run != hashes.end(); run = end) {
+    end = std::find_if(run, hashes.end(), [&](int hash) { return hash != *run; });
+    const int id = find(*run);
+    const float weight = (end - run == 1 ? 1 : 1 + std::log(static_cast<float>(end - run))) *
+                         (id == kNone ? of_unknown : rarities_[id]);
+    squares[*run & 3] += weight * weight;
+    if (id != kNone) terms.push_back({id, weight});
+  }
+  for (auto& [id, weight] : terms)
+    weight *= std::sqrt(kShares[hashes_[id] & 3] / squares[hashes_[id] & 3]);
+  return terms;
+}
+
+bool TermIndex::recognises(std::span<const Token> tokens) const {
+  // Punctuation counts only where it is all that there is.
+  const auto is_word = [](const Token& token) { return shape(fold(token.text)) != "."; };
+  const bool has_words = std::ranges::any_of(tokens, is_word);
+  return std::ranges::any_of(tokens, [&](const Token& token) {
+    if (has_words && !is_word(token)) return false;
+    const std::string folded = fold(token.text);
+    if (find(term(kStem, stem_of(folded))) != kNone) return true;
+    std::vector<int> runs;
+    add_runs(folded, 3, runs);
+    return 3 * std::ranges::count_if(runs, [&](int run) { return find(run) != kNone; }) >=
+           std::ssize(runs);
+  });
+}
+
+int TermIndex::find(int hash) const {
+  const auto at = std::ranges::lower_bound(hashes_, hash);
+  return at != hashes_.end() && *at == hash ? static_cast<int>(at - hashes_.begin()) : kNone;
+}
+
+}  // namespace reel

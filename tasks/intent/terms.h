@@ -1,0 +1,45 @@
+#pragma once
+
+#include <reel/kernels/types.h>
+#include <reel/tasks/text/tokenizer.h>
+
+#include <span>
+#include <vector>
+
+namespace reel {
+
+struct Term {
+  int id;
+  float weight;
+};
+
+/// A text as a sparse vector, by TF-IDF. Its terms are its words' stems, pairs of stems and runs of
+/// characters. Each is known by a hash, which is quicker to find than its text and smaller to
+/// store.
+class TermIndex {
+ public:
+  TermIndex() = default;
+  /// Throws unless the hashes rise, and each has a rarity.
+  TermIndex(std::vector<int> hashes, std::vector<float> rarities);
+
+  /// Keeps the `most` commonest terms.
+  static TermIndex learn(std::span<const std::string_view> texts, Index most);
+
+  /// If unknown terms count towards its length, an unfamiliar text gets a short vector.
+  std::vector<Term> weigh(std::span<const Token> tokens, bool count_unknown) const;
+  /// False for gibberish: no word of it, nor most of any word, has been seen.
+  bool recognises(std::span<const Token> tokens) const;
+
+  Index size() const { return std::ssize(hashes_); }
+  const std::vector<int>& hashes() const { return hashes_; }
+  const std::vector<float>& rarities() const { return rarities_; }
+
+ private:
+  int find(int hash) const;
+
+  std::vector<int> hashes_;
+  std::vector<float> rarities_;  // inverse document frequencies
+  float rarest_ = 1;
+};
+
+}  // namespace reel

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <reel/tasks/score/calibration.h>
+
+#include "intent/blend.h"
+#include "intent/linear_intents.h"
+#include "nlu/decoder.h"
+
+namespace reel {
+
+/// All that comes after the network: the linear model's vote, calibration, and falling back.
+struct Decision {
+  static constexpr double kNoFloor = -1e9;
+
+  std::optional<LinearIntents> linear;
+  Blend blend;
+  double floor = kNoFloor;  ///< a text falls back if none of its margins reaches this
+  double threshold = 0.4;   ///< for each of several intents
+  Calibration slots;        ///< of the log odds of a span's least likely tag
+
+  /// `tokens` are the lexicon's.
+  Prediction predict(const Lexicon& lexicon, std::string_view text, std::span<const Token> tokens,
+                     Reading reading) const;
+};
+
+/// The log odds of a probability, kept finite.
+double bounded_log_odds(double probability);
+
+}  // namespace reel

@@ -1,0 +1,144 @@
+// Confidences and the point of falling back are fitted on answers to unseen examples. The linear
+// model is quick enough to cross-validate. The network gives such answers only if there is dev
+// data.
+
+#include "nlu/fit_decision.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace reel {
+namespace {
+
+constexpr std::size_t kEnoughToFit = 100;
+
+std::vector<LabelledText> labelled(const Lexicon& lexicon, std::span<const Example> examples) {
+  std::vector<LabelledText> texts;
+  for (const Example& example : examples) {
+    if (lexicon.is_classified(example))
+      texts.push_back({example.text, lexicon.intents_of(example)});
+  }
+  return texts;
+}
+
+/// The linear model's votes on as many folds as give enough of them.
+std::vector<Trial> unseen_trials(std::vector<LabelledText> texts, const Lexicon& lexicon,
+                                 std::uint64_t seed) {
+  constexpr std::size_t kFolds = 5, kEnough = 1500, kMost = 4000;
+  std::ranges::shuffle(texts, DataRandom(seed));
+  std::ranges::stable_sort(texts, {},
+                           &LabelledText::intents);  // so that each fold has some of each
+  const std::size_t folds = std::max(kFolds, texts.size() / kMost);
+  std::vector<Trial> trials;
+  for (std::size_t fold = 0; fold < folds && trials.size() < kEnough; ++fold) {
+    std::vector<LabelledText> rest;
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      if (i % folds != fold) rest.push_back(texts[i]);
+    }
+    const LinearIntents model =
+        LinearIntents::learn(rest, lexicon.intents, lexicon.multi_label, seed);
+    for (std::size_t i = fold; i < texts.size(); i += folds) {
+      trials.push_back(
+          {{model.margins(tokenize(texts[i].text, Splitting::words))}, texts[i].intents});
+    }
+  }
+  return trials;
+}
+
+/// The linear model's own blend, with the share of the vote that a network has tended to earn from
+/// so many examples. The two together are surer than either, which the scale makes up for.
+Blend with_network(const Blend& own, std::size_t examples, bool multi_label) {
+  const double root = std::sqrt(static_cast<double>(examples));
+  const double ratio = std::clamp(multi_label ? 0.003 * root - 0.06 : 0.004 * root, 0.0, 0.4);
+  const double scale = 1 / (1 + 3 * ratio);
+  return {scale * own.linear, scale * own.linear * ratio, scale * own.shift};
+}
+
+/// The best margin that all but `share` of the right answers reach.
+double floor_of(std::span<const Trial> trials, double share) {
+  std::vector<float> margins;
+  for (const auto& [votes, intents] : trials) {
+    const auto best = std::ranges::max_element(votes.linear);
+    if (best - votes.linear.begin() == intents.front()) margins.push_back(*best);
+  }
+  if (share == 0 || margins.empty()) return Decision::kNoFloor;
+  std::ranges::sort(margins);
+  const double place = share * static_cast<double>(margins.size() + 1);
+  if (place >= 1) return margins[std::min(static_cast<std::size_t>(place), margins.size()) - 1];
+  // Too few to have met so low a one. Below the lowest, their share is taken to thin out evenly.
+  constexpr double kTail = 0.1;
+  return margins.front() + kTail * std::log(place);
+}
+
+/// A tagger is the more overconfident, the fewer spans it has seen.
+Calibration usual_slot_calibration(std::span<const Example> examples) {
+  constexpr double kMany = 10'000;
+  double spans = 1;
+  for (const Example& example : examples) spans += static_cast<double>(example.spans.size());
+  return {0.6, -0.2 + 0.2 * std::log(std::min(1.0, spans / kMany))};
+}
+
+Calibration slot_calibration(const HeldOut& held, const Calibration& usual) {
+  std::vector<Forecast> forecasts;
+  for (std::size_t i = 0; i < held.examples.size(); ++i) {
+    const Example& example = held.examples[i];
+    if (!example.tagged) continue;
+    for (const Entity& entity : held.readings[i].entities) {
+      forecasts.push_back({bounded_log_odds(entity.confidence),
+                           std::ranges::any_of(example.spans, [&](const Span& span) {
+                             return same_slot(span, entity.span);
+                           })});
+    }
+  }
+  const auto wrong = std::ranges::count(forecasts, false, &Forecast::came);
+  if (forecasts.size() < kEnoughToFit || wrong < 10) return usual;
+  const Calibration fitted = Calibration::fit(forecasts);
+  return fitted.scale > 0 ? fitted : usual;
+}
+
+/// Both models' votes on the examples that have a known intent. `linear` may be absent.
+std::vector<Trial> trials_of(const Lexicon& lexicon, const HeldOut& held,
+                             const std::optional<LinearIntents>& linear) {
+  std::vector<Trial> trials;
+  for (std::size_t i = 0; i < held.examples.size(); ++i) {
+    const Example& example = held.examples[i];
+    Trial trial{{.network = held.readings[i].intents}, lexicon.intents_of(example)};
+    if (lexicon.multi_label ? !lexicon.is_classified(example) : trial.intents.size() != 1) continue;
+    if (linear) trial.votes.linear = linear->margins(tokenize(example.text, Splitting::words));
+    trials.push_back(std::move(trial));
+  }
+  return trials;
+}
+
+}  // namespace
+
+Decision fit_decision(const Lexicon& lexicon, const Settings& settings,
+                      std::span<const Example> train, const HeldOut& held,
+                      std::span<const Example> all) {
+  Decision decision{.threshold = settings.threshold,
+                    .slots = slot_calibration(held, usual_slot_calibration(all))};
+  if (!lexicon.has_intents()) return decision;
+  const bool multi_label = lexicon.multi_label;
+  const std::uint64_t seed = settings.training.seed;
+  const auto learn = [&](std::span<const Example> examples) {
+    return LinearIntents::learn(labelled(lexicon, examples), lexicon.intents, multi_label, seed);
+  };
+
+  if (settings.architecture.linear) {
+    const std::vector<Trial> alone = unseen_trials(labelled(lexicon, all), lexicon, seed);
+    const Blend own = Blend::fit(alone, multi_label, {.linear = 4, .network = 0});
+    decision.blend = with_network(own, all.size(), multi_label);
+    if (!multi_label && lexicon.intents.size() > 1)
+      decision.floor = floor_of(alone, settings.fallback);
+  }
+  if (held.examples.size() >= kEnoughToFit) {
+    if (settings.architecture.linear) decision.linear = learn(train);
+    decision.blend =
+        Blend::fit(trials_of(lexicon, held, decision.linear), multi_label, decision.blend);
+  }
+  if (settings.architecture.linear && (!decision.linear || all.size() > train.size()))
+    decision.linear = learn(all);
+  return decision;
+}
+
+}  // namespace reel

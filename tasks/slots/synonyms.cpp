@@ -1,0 +1,41 @@
+#include "slots/synonyms.h"
+
+#include <reel/tasks/text/unicode.h>
+
+#include <algorithm>
+
+#include "slots/known_values.h"
+
+namespace reel {
+
+Synonyms Synonyms::learn(std::span<const Example> examples, const Hints& hints) {
+  std::map<std::pair<std::string, std::string>, std::map<std::string, int>> counts;
+  const auto add = [&](const std::string& type, std::string_view text, const std::string& value) {
+    ++counts[{type, spelling_of(tokenize(text, Splitting::words))}][value];
+  };
+  for (const auto& [type, text, value] : hints.synonyms) add(type, text, value);
+  for (const Example& example : examples) {
+    for (const Span& span : example.spans) {
+      if (!span.value.empty())
+        add(span.label, substring(example.text, span.start, span.end), span.value);
+    }
+  }
+  Synonyms synonyms;
+  for (const auto& [key, values] : counts) {
+    const auto count_of = [](const auto& value) { return value.second; };
+    synonyms.values[key.first][key.second] = std::ranges::max_element(values, {}, count_of)->first;
+  }
+  return synonyms;
+}
+
+std::string Synonyms::value_of(const std::string& type, std::string_view text) const {
+  for (const std::string& scope : {type, std::string()}) {
+    const auto own = values.find(scope);
+    if (own == values.end()) continue;
+    const auto found = own->second.find(spelling_of(tokenize(text, Splitting::words)));
+    if (found != own->second.end()) return found->second;
+  }
+  return std::string(text);
+}
+
+}  // namespace reel
