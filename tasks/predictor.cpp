@@ -28,7 +28,7 @@ std::vector<Answer> TextPredictor::answer(std::span<const Example> examples) {
 }
 
 Scores TextPredictor::evaluate(std::span<const Example> examples) {
-  const auto [intents, slot_types] = labels();
+  const auto [intents, slot_types, multi_label] = labels();
   const bool has_intents = !intents.empty();
   Scores scores = score(examples, answer(examples), {has_intents, !slot_types.empty()});
   if (!scores.intent_f1 && !scores.out_of_scope_recall && !scores.slot_f1) {

@@ -45,7 +45,9 @@ int run(const EvalCommand& command) {
   }
   PageFile page(command.report);
   const auto predictor = make_predictor(file);
-  const Scores scores = predictor->evaluate(read_examples(command.data, command.reading));
+  ReadOptions reading = command.reading;
+  reading.multi_label |= predictor->labels().multi_label;
+  const Scores scores = predictor->evaluate(read_examples(command.data, reading));
   warn_of_unseen("intents", scores.intents, predictor->labels().intents);
   warn_of_unseen("slot types", scores.slots, predictor->labels().slot_types);
   page.write(evaluation_report("Scores of " + command.model.filename().string(), figures_of(scores),

@@ -166,7 +166,7 @@ void add_recipe_options(CLI::App& app, Recipe& c) {
                  "The confidence that each of several intents needs (default: 0.4)")
       ->check(rate());
   add_recurrent_options(app, c);
-  add_training_options(app, c, "128", "32");
+  add_training_options(app, c, "128, or 192 for much data with slots", "32");
   add_seed_option(app, c.seed);
 }
 

@@ -15,8 +15,8 @@
 namespace reel::cli {
 namespace {
 
-Settings settings_of(const Recipe& recipe, const ReadOptions& reading) {
-  Settings settings = Settings::preset(recipe.preset);
+Settings settings_of(const Recipe& recipe, const ReadOptions& reading, const Dataset& data) {
+  Settings settings = Settings::preset(recipe.preset, data.examples);
   if (recipe.cell) settings.architecture.cell = encoder_named(*recipe.cell);
   const auto set = [](auto& setting, const auto& given) { setting = given.value_or(setting); };
   set(settings.architecture.hidden, recipe.hidden);
@@ -31,7 +31,12 @@ Settings settings_of(const Recipe& recipe, const ReadOptions& reading) {
   set(settings.fallback, recipe.fallback);
   set(settings.threshold, recipe.threshold);
   settings.epochs = recipe.epochs;
-  settings.architecture.multi_label = reading.multi_label;
+  settings.architecture.multi_label = reading.multi_label || labels_of(data.examples).multi_label;
+  if (recipe.threshold && !settings.architecture.multi_label)
+    say("reel: with one intent a text, --threshold does nothing");
+  if (recipe.fallback && (settings.architecture.multi_label || !settings.architecture.linear)) {
+    say("reel: --fallback is only for the default preset with one intent a text");
+  }
   if (!settings.architecture.cell && (recipe.bptt || recipe.recurrent_dropout)) {
     say("reel: an MLP has no recurrence, so --bptt and --recurrent-dropout do nothing");
   }
@@ -72,7 +77,7 @@ int run(const TrainCommand& command) {
   Dataset data = read_dataset(command.data, run.reading());
   const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
   const Device device = choose_device(command.device);
-  const Settings settings = settings_of(command.recipe, command.reading);
+  const Settings settings = settings_of(command.recipe, command.reading, data);
   const Model model =
       train_model(device, std::move(data.examples), dev, settings, run.start(), data.hints);
   run.save(model);
@@ -86,7 +91,7 @@ int run(const TuneCommand& command) {
   const Dataset data = read_dataset(command.data, run.reading());
   const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
   const Device device = choose_device(command.device);
-  const Settings settings = settings_of(command.recipe, command.reading);
+  const Settings settings = settings_of(command.recipe, command.reading, data);
   const Tuned tuned = tune(device, data, dev, settings, 60 * command.minutes, run.start());
   run.save(tuned.model);
   write_report(page, tuned.model, dev);
@@ -112,6 +117,7 @@ int run(const CrossvalCommand& command) {
     say(options.shared ? "scoring only the labels that the ontology shares between domains"
                        : "scoring only the labels that both sides have");
   }
+  options.warn = say;
   options.on_run = [](int done, int runs, const Scores& scores) {
     std::string line = fmt::format("run {}/{}", done, runs);
     for (const auto& [name, value] : figures_of(scores)) {
@@ -121,7 +127,7 @@ int run(const CrossvalCommand& command) {
     say(line);
   };
   const CrossValidation result =
-      cross_validate(data, settings_of(command.recipe, command.reading), options);
+      cross_validate(data, settings_of(command.recipe, command.reading, data), options);
   page.write(evaluation_report("Cross-validation", result.means, result.pooled, {}));
   print(command.json ? to_json(result) + '\n'
                      : describe(result.pooled, result.means, result.deviations));

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <reel/tasks/data/read.h>
 #include <reel/tasks/text/unicode.h>
 
@@ -162,7 +163,7 @@ class Reader {
     try {
       return read_text_file(path, options_);
     } catch (const BinaryFile& error) {
-      throw NoExamples("{}; {}", error.what(), what_is_read());
+      throw NoExamples("{}; the formats are {}", error.what(), fmt::join(format_names(), ", "));
     }
   }
 

@@ -30,6 +30,26 @@ std::string words_of_name(std::string_view name) {
   return words;
 }
 
+/// Of very large data, a random part, in which a rare intent still has its examples.
+void add_sample(std::span<const LabelledText> examples, int intents, std::mt19937_64& random,
+                std::vector<LabelledText>& to) {
+  constexpr Index kTermsAByte = 5, kLeastOfAnIntent = 50;
+  Index entries = 1;
+  std::vector<Index> counts(intents);
+  for (const LabelledText& example : examples) {
+    entries += kTermsAByte * std::ssize(example.text);
+    for (const int intent : example.intents) ++counts[intent];
+  }
+  const auto wins = [&](Index part, Index whole) {
+    return static_cast<Index>(random() % whole) < part;
+  };
+  for (const LabelledText& example : examples) {
+    const auto is_needed = [&](int intent) { return wins(kLeastOfAnIntent, counts[intent]); };
+    if (wins(kMostEntries, entries) || std::ranges::any_of(example.intents, is_needed))
+      to.push_back(example);
+  }
+}
+
 /// [terms, intents] how freely each weight may grow. A term that goes with an intent, as a keyword
 /// does, then need not share the work with the many that came along by chance.
 std::vector<float> emphasis_of(std::span<const std::vector<Term>> vectors,
@@ -119,7 +139,6 @@ LinearIntents LinearIntents::learn(std::span<const LabelledText> examples,
   constexpr int kMostPasses = 10;
   constexpr float kSettled = 0.02F;
   constexpr float kNegligible = 0.01F;
-  constexpr Index kTermsAByte = 5;
   std::mt19937_64 random(seed);
   std::vector<std::string> names(intents.size());
   std::vector<LabelledText> all;
@@ -127,12 +146,7 @@ LinearIntents LinearIntents::learn(std::span<const LabelledText> examples,
     names[intent] = words_of_name(intents[intent]);
     if (!names[intent].empty()) all.push_back({names[intent], {intent}});
   }
-  // Of very large data it takes a random part.
-  Index entries = 0;
-  for (const LabelledText& example : examples) entries += kTermsAByte * std::ssize(example.text);
-  std::ranges::sample(examples, std::back_inserter(all),
-                      std::ssize(examples) * kMostEntries / std::max(entries, kMostEntries),
-                      random);
+  add_sample(examples, intents.size(), random, all);
 
   std::vector<std::string_view> texts(all.size());
   std::ranges::transform(all, texts.begin(), &LabelledText::text);

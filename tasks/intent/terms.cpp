@@ -34,10 +34,12 @@ int term(Kind kind, Hash first, Hash second = 0) {
   return static_cast<int>(static_cast<std::uint32_t>(mixed >> 32) << 2 | kind);
 }
 
-/// Numbers of one length share a stem; their digits still count as characters.
+/// Numbers of one length share a stem; their digits still count as characters. So do an emoji's
+/// modifiers.
 Hash stem_of(std::string_view folded) {
   const bool is_number = folded.front() >= '0' && folded.front() <= '9';
-  return extended(kEmpty, is_number ? shape(folded) : substring(folded, 0, kStemLength));
+  return extended(
+      kEmpty, is_number ? shape(folded) : substring(folded, 0, is_run(folded) ? kStemLength : 1));
 }
 
 /// Runs of `shortest` to five characters, of the word between two marks.

@@ -27,7 +27,7 @@ class TermIndex {
 
   /// If unknown terms count towards its length, an unfamiliar text gets a short vector.
   std::vector<Term> weigh(std::span<const Token> tokens, bool count_unknown) const;
-  /// False for gibberish: no word of it, nor most of any word, has been seen.
+  /// False for gibberish: no word of it, nor a third of any word, has been seen.
   bool recognises(std::span<const Token> tokens) const;
 
   Index size() const { return std::ssize(hashes_); }

@@ -51,7 +51,7 @@ Augmenter::Augmenter(const Lexicon& lexicon, const Sentences& originals,
   // they follow, and spelling and capitals are their best clues.
   const auto is_outside = [](const Word& word) { return word.tag == TagSet::kOutside; };
   if (!values_.empty() && std::ranges::none_of(originals.words, is_outside)) {
-    options_.swap_value = options_.final_mark = 0;
+    options_.swap_value = options_.final_mark = options_.stand_alone = 0;
     options_.lower_case /= 6;
     options_.hide_spelling /= 6;
   }
@@ -82,7 +82,24 @@ const Sentences& Augmenter::vary(DataRandom& random) {
     }
     varied_.end_sentence(sentence.intent);
   }
+  add_replies(random);
   return varied_;
+}
+
+// They have tags, and no intent.
+void Augmenter::add_replies(DataRandom& random) {
+  for (std::size_t i = 0; i < sentences_.size() && !values_.empty(); ++i) {
+    const Words words = originals_.words_of(sentences_[i]);
+    if (words.empty() || !chance(options_.stand_alone, random)) continue;
+    const int tag = words[random() % words.size()].tag;
+    const bool is_value = tag != kNone && tags_.begins(tag);
+    const Words reply = is_value ? another_value(sentences_[i].intent, tag, random)
+                                 : words.subspan(random() % words.size(), 1);
+    const Word& first = reply.front();
+    if (is_value ? first.marks.begin == first.marks.end : first.tag != TagSet::kOutside) continue;
+    varied_.words.insert(varied_.words.end(), reply.begin(), reply.end());
+    varied_.end_sentence();
+  }
 }
 
 Augmenter::Words Augmenter::first_piece(Words words) const {

@@ -28,6 +28,7 @@ class Augmenter {
   /// The slot value, or else the one word, that `words` starts with.
   Words first_piece(Words words) const;
   Words another_value(int intent, int tag, DataRandom& random) const;
+  void add_replies(DataRandom& random);
   Word perhaps_hidden(Word word, DataRandom& random) const;
 
   const TagSet& tags_;

@@ -1,15 +1,15 @@
+#include <reel/tasks/data/folds.h>
 #include <reel/tasks/nlu/cross_validation.h>
-#include <reel/tasks/text/unicode.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <future>
-#include <map>
 #include <mutex>
 #include <set>
 
 #include "data/lines.h"
+#include "score/label_filter.h"
 
 namespace reel {
 namespace {
@@ -23,17 +23,23 @@ std::optional<int> own_fold(const Example& example) {
   return number_in<int>(std::string_view(name).substr(4, name.find_first_of(".:") - 4));
 }
 
-std::vector<int> twenty_folds(std::span<const Example> examples, std::uint64_t seed) {
-  if (!std::ranges::all_of(examples, [](const Example& e) { return own_fold(e).has_value(); })) {
-    return deal_into_folds(examples, kProtocolFolds, seed);
-  }
-  std::vector<int> folds(examples.size());
-  std::ranges::transform(examples, folds.begin(),
-                         [](const Example& e) { return own_fold(e).value_or(0); });
+std::vector<int> folds_of(std::span<const Example> examples, const CrossValidationOptions& options,
+                          std::uint64_t seed) {
+  const bool is_plain = options.protocol == Protocol::folds;
+  if (is_plain && !options.test.empty()) return std::vector(examples.size(), kNone);
+  const int wanted = is_plain ? options.folds : kProtocolFolds;
+  if (wanted < 2) throw Error("it takes two folds or more, not {}", wanted);
+  const bool in_files = !is_plain && std::ranges::all_of(examples, [](const Example& e) {
+    return own_fold(e).has_value();
+  });
+  std::vector<int> folds = deal_into_folds(examples, wanted, seed);
+  if (in_files)
+    std::ranges::transform(examples, folds.begin(),
+                           [](const Example& e) { return own_fold(e).value_or(0); });
   const std::set<int> distinct(folds.begin(), folds.end());
-  if (distinct.size() != kProtocolFolds || *distinct.begin() != 0 ||
-      *distinct.rbegin() != kProtocolFolds - 1) {
-    throw Error("this protocol needs the files fold0 to fold19, and the data has {} folds",
+  if (std::ssize(distinct) != wanted || *distinct.begin() != 0 ||
+      *distinct.rbegin() != wanted - 1) {
+    throw Error("this takes the folds 0 to {}, and the data gives {} folds", wanted - 1,
                 distinct.size());
   }
   return folds;
@@ -54,47 +60,6 @@ int run_count(const CrossValidationOptions& options) {
   return options.protocol == Protocol::twenty_fold ? kProtocolFolds : kProtocolFolds / 2;
 }
 
-/// Drops every label that only one of two domains has.
-class LabelFilter {
- public:
-  LabelFilter(std::span<const Example> train, const CrossValidationOptions& options) {
-    if (options.shared) {
-      intents_.insert(options.shared->intents.begin(), options.shared->intents.end());
-      types_.insert(options.shared->slot_types.begin(), options.shared->slot_types.end());
-      return;
-    }
-    for (const Example& example : train) {
-      intents_.insert(example.intents.begin(), example.intents.end());
-      for (const Span& span : example.spans) types_.insert(span.label);
-    }
-    LabelFilter of_train = std::exchange(*this, LabelFilter());
-    for (Example example : options.test) {
-      of_train.apply(example);
-      intents_.insert(example.intents.begin(), example.intents.end());
-      for (const Span& span : example.spans) types_.insert(span.label);
-    }
-  }
-
-  void apply(Example& example) const {
-    keep(example.intents);
-    std::erase_if(example.spans, [&](const Span& span) { return !types_.contains(span.label); });
-  }
-
-  void apply(Answer& answer) const {
-    if (answer.intents) keep(*answer.intents);
-    answer.span_confidences.clear();
-    std::erase_if(answer.spans, [&](const Span& span) { return !types_.contains(span.label); });
-  }
-
- private:
-  LabelFilter() = default;
-  void keep(std::vector<std::string>& intents) const {
-    std::erase_if(intents, [&](const std::string& name) { return !intents_.contains(name); });
-  }
-
-  std::set<std::string> intents_, types_;
-};
-
 struct Outcome {
   std::vector<Example> gold;
   std::vector<Answer> answers;
@@ -110,8 +75,7 @@ CrossValidation summary_of(std::vector<Outcome> outcomes) {
     result.runs.push_back(figures_of(outcome.scores()));
     std::ranges::move(outcome.gold, std::back_inserter(all.gold));
     std::ranges::move(outcome.answers, std::back_inserter(all.answers));
-    all.scored = {all.scored.intents || outcome.scored.intents,
-                  all.scored.slots || outcome.scored.slots};
+    all.scored = outcome.scored;
   }
   result.pooled = all.scores();
   for (const auto& [name, pooled] : figures_of(result.pooled)) {
@@ -135,38 +99,18 @@ CrossValidation summary_of(std::vector<Outcome> outcomes) {
 
 }  // namespace
 
-std::vector<int> deal_into_folds(std::span<const Example> examples, int folds, std::uint64_t seed) {
-  std::map<std::string, std::vector<int>> copies;
-  for (int i = 0; i < std::ssize(examples); ++i) copies[fold(examples[i].text)].push_back(i);
-  if (folds < 2 || std::ssize(copies) < folds) {
-    throw Error("cannot make {} folds of {} distinct texts", folds, copies.size());
-  }
-  std::vector<std::vector<int>> groups;
-  groups.reserve(copies.size());
-  const auto intents_of = [&](int i) -> const auto& { return examples[i].intents; };
-  for (auto& [text, own] : copies)
-    std::ranges::sort(groups.emplace_back(std::move(own)), {}, intents_of);
-  std::ranges::shuffle(groups, DataRandom(seed));
-  std::ranges::stable_sort(groups, {}, [&](const std::vector<int>& own) -> const auto& {
-    return intents_of(own.front());
-  });
-  std::vector<int> dealt(examples.size());
-  for (int turn = 0; turn < std::ssize(groups); ++turn) {
-    for (const int i : groups[turn]) dealt[i] = turn % folds;
-  }
-  return dealt;
-}
-
-CrossValidation cross_validate(const Dataset& data, const Settings& settings,
+CrossValidation cross_validate(const Dataset& data, Settings settings,
                                const CrossValidationOptions& options) {
-  const std::uint64_t seed = settings.training.seed;
+  // Every run has the whole data's task, whatever its own folds happen to hold.
+  const Labels labels = labels_of(data.examples);
+  settings.architecture.multi_label |= labels.multi_label;
+  const LabelFilter filter(options.shared.value_or(common_labels(labels, labels_of(options.test))));
+  const std::vector<int> folds = folds_of(data.examples, options, settings.training.seed);
   const int runs = run_count(options);
-  std::vector<int> folds(data.examples.size(), kNone);
-  if (options.protocol != Protocol::folds)
-    folds = twenty_folds(data.examples, seed);
-  else if (options.test.empty())
-    folds = deal_into_folds(data.examples, options.folds, seed);
-  const LabelFilter filter(data.examples, options);
+  ModelListener of_first;
+  of_first.on_note = [&](const std::string& note) {
+    if (options.warn && note.starts_with("warning")) options.warn(note);
+  };
 
   const auto run_one = [&](int run, const Device& device) {
     std::vector<Example> train;
@@ -177,9 +121,10 @@ CrossValidation cross_validate(const Dataset& data, const Settings& settings,
       else if (options.test.empty())
         outcome.gold.push_back(data.examples[i]);
     }
-    const Model model = train_model(device, std::move(train), {}, settings, {}, data.hints);
+    const Model model = train_model(device, std::move(train), {}, settings,
+                                    run == 0 ? of_first : ModelListener(), data.hints);
     outcome.answers = Predictor(model).answer(outcome.gold);
-    outcome.scored = {!model.intents().empty(), !model.slot_types().empty()};
+    outcome.scored = {!labels.intents.empty(), !labels.slot_types.empty()};
     for (std::size_t i = 0; i < options.test.size(); ++i) {
       filter.apply(outcome.gold[i]);
       filter.apply(outcome.answers[i]);

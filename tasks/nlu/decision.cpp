@@ -16,6 +16,8 @@ Prediction Decision::predict(const Lexicon& lexicon, std::string_view text,
     entity.value = lexicon.synonyms.value_of(entity.span.label, entity.value);
     entity.confidence = probability_of(slots.log_odds(bounded_log_odds(entity.confidence)));
   }
+  std::erase_if(result.entities,
+                [&](const Entity& entity) { return entity.confidence < least_span; });
   if (!lexicon.has_intents()) return result;
 
   Votes votes{.network = std::move(reading.intents)};

@@ -17,6 +17,7 @@ struct Decision {
   double floor = kNoFloor;  ///< a text falls back if none of its margins reaches this
   double threshold = 0.4;   ///< for each of several intents
   Calibration slots;        ///< of the log odds of a span's least likely tag
+  double least_span = 0;    ///< the confidence below which a span is left out
 
   /// `tokens` are the lexicon's.
   Prediction predict(const Lexicon& lexicon, std::string_view text, std::span<const Token> tokens,

@@ -4,8 +4,11 @@
 
 #include "nlu/fit_decision.h"
 
+#include <reel/tasks/data/folds.h>
+#include <reel/tasks/text/unicode.h>
+
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 namespace reel {
 namespace {
@@ -21,26 +24,28 @@ std::vector<LabelledText> labelled(const Lexicon& lexicon, std::span<const Examp
   return texts;
 }
 
-/// The linear model's votes on as many folds as give enough of them.
-std::vector<Trial> unseen_trials(std::vector<LabelledText> texts, const Lexicon& lexicon,
+/// The linear model's votes on as many folds as give enough of them. A text that it had learned, or
+/// that came twice, would say nothing of new ones.
+std::vector<Trial> unseen_trials(std::span<const Example> examples, const Lexicon& lexicon,
                                  std::uint64_t seed) {
-  constexpr std::size_t kFolds = 5, kEnough = 1500, kMost = 4000;
-  std::ranges::shuffle(texts, DataRandom(seed));
-  std::ranges::stable_sort(texts, {},
-                           &LabelledText::intents);  // so that each fold has some of each
-  const std::size_t folds = std::max(kFolds, texts.size() / kMost);
+  constexpr Index kFolds = 5, kEnough = 1500, kMost = 4000;
+  const auto count = static_cast<int>(std::max(kFolds, std::ssize(examples) / kMost));
+  const std::vector<int> folds = deal_into_folds(examples, count, seed);
   std::vector<Trial> trials;
-  for (std::size_t fold = 0; fold < folds && trials.size() < kEnough; ++fold) {
+  for (int own = 0; own < std::min<Index>(count, kFolds) && std::ssize(trials) < kEnough; ++own) {
     std::vector<LabelledText> rest;
-    for (std::size_t i = 0; i < texts.size(); ++i) {
-      if (i % folds != fold) rest.push_back(texts[i]);
+    std::map<std::string, std::vector<int>> unseen;
+    for (std::size_t i = 0; i < examples.size(); ++i) {
+      if (!lexicon.is_classified(examples[i])) continue;
+      if (folds[i] == own)
+        unseen.emplace(fold(examples[i].text), lexicon.intents_of(examples[i]));
+      else
+        rest.push_back({examples[i].text, lexicon.intents_of(examples[i])});
     }
     const LinearIntents model =
         LinearIntents::learn(rest, lexicon.intents, lexicon.multi_label, seed);
-    for (std::size_t i = fold; i < texts.size(); i += folds) {
-      trials.push_back(
-          {{model.margins(tokenize(texts[i].text, Splitting::words))}, texts[i].intents});
-    }
+    for (auto& [text, intents] : unseen)
+      trials.push_back({{model.margins(tokenize(text, Splitting::words))}, std::move(intents)});
   }
   return trials;
 }
@@ -68,6 +73,23 @@ double floor_of(std::span<const Trial> trials, double share) {
   // Too few to have met so low a one. Below the lowest, their share is taken to thin out evenly.
   constexpr double kTail = 0.1;
   return margins.front() + kTail * std::log(place);
+}
+
+/// Examples that were made from templates foresee each other far better than they do real text. So
+/// the floor stays within reach of the margin that a text with no clue gets.
+double highest_floor(int intents, double share) {
+  const double clueless = 2.0 / intents - 1;
+  return 0.3 + 0.6 * clueless + 5 * std::max(0.0, share - 0.01);
+}
+
+/// As with parts of speech, where a doubtful tag is better than none.
+bool tags_every_word(std::span<const Example> examples) {
+  return std::ranges::all_of(examples, [](const Example& example) {
+    return !example.tagged ||
+           std::ranges::count(
+               spans_to_tags(tokenize(example.text, Splitting::white_space), example.spans), "O") ==
+               0;
+  });
 }
 
 /// A tagger is the more overconfident, the fewer spans it has seen.
@@ -102,10 +124,12 @@ std::vector<Trial> trials_of(const Lexicon& lexicon, const HeldOut& held,
   std::vector<Trial> trials;
   for (std::size_t i = 0; i < held.examples.size(); ++i) {
     const Example& example = held.examples[i];
-    Trial trial{{.network = held.readings[i].intents}, lexicon.intents_of(example)};
-    if (lexicon.multi_label ? !lexicon.is_classified(example) : trial.intents.size() != 1) continue;
+    std::vector<int> intents = lexicon.intents_of(example);
+    if (lexicon.multi_label ? !lexicon.is_classified(example) : intents.size() != 1) continue;
+    Trial& trial = trials.emplace_back();
+    trial.intents = std::move(intents);
+    trial.votes.network = held.readings[i].intents;
     if (linear) trial.votes.linear = linear->margins(tokenize(example.text, Splitting::words));
-    trials.push_back(std::move(trial));
   }
   return trials;
 }
@@ -116,7 +140,8 @@ Decision fit_decision(const Lexicon& lexicon, const Settings& settings,
                       std::span<const Example> train, const HeldOut& held,
                       std::span<const Example> all) {
   Decision decision{.threshold = settings.threshold,
-                    .slots = slot_calibration(held, usual_slot_calibration(all))};
+                    .slots = slot_calibration(held, usual_slot_calibration(all)),
+                    .least_span = tags_every_word(all) ? 0 : 0.2};
   if (!lexicon.has_intents()) return decision;
   const bool multi_label = lexicon.multi_label;
   const std::uint64_t seed = settings.training.seed;
@@ -125,11 +150,12 @@ Decision fit_decision(const Lexicon& lexicon, const Settings& settings,
   };
 
   if (settings.architecture.linear) {
-    const std::vector<Trial> alone = unseen_trials(labelled(lexicon, all), lexicon, seed);
+    const std::vector<Trial> alone = unseen_trials(all, lexicon, seed);
     const Blend own = Blend::fit(alone, multi_label, {.linear = 4, .network = 0});
     decision.blend = with_network(own, all.size(), multi_label);
     if (!multi_label && lexicon.intents.size() > 1)
-      decision.floor = floor_of(alone, settings.fallback);
+      decision.floor = std::min(floor_of(alone, settings.fallback),
+                                highest_floor(lexicon.intents.size(), settings.fallback));
   }
   if (held.examples.size() >= kEnoughToFit) {
     if (settings.architecture.linear) decision.linear = learn(train);

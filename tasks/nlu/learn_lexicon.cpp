@@ -17,7 +17,7 @@ Patterns usable_patterns(std::vector<Hints::Pattern> given, const ModelListener&
     try {
       patterns.add(name, regex);
     } catch (const Error& error) {
-      listener.note(fmt::format("passed over {}: {}", place, error.what()));
+      listener.note(fmt::format("warning: passed over {}: {}", place, error.what()));
     }
   }
   return patterns;
@@ -50,9 +50,9 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
                        const Hints& hints, const ModelListener& listener) {
   const ValueLists lists = listed_values(examples, hints);
   Counter words;
-  std::set<std::string> intents;
+  const auto [intents, types, has_several] = labels_of(examples);
   std::set<std::string> tags;
-  bool multi_label = architecture.multi_label;
+  const bool multi_label = architecture.multi_label || has_several;
   const auto add_tags = [&](const Example& example, std::span<const Token> tokens) {
     for (std::string& tag : spans_to_tags(tokens, with_joined_labels(example.spans)))
       tags.insert(std::move(tag));
@@ -60,8 +60,6 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
   for (const Example& example : examples) {
     const std::vector<Token> tokens = tokens_of(example, architecture.splitting);
     for (const Token& token : tokens) words.add(token.text);
-    intents.insert(example.intents.begin(), example.intents.end());
-    multi_label = multi_label || example.has_intent_set || example.intents.size() > 1;
     add_tags(example, tokens);
   }
   // A list may have a value of two words where the examples have none.
@@ -78,7 +76,7 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
   tag_names.insert(tag_names.end(), tags.begin(), tags.end());
   Lexicon lexicon{.splitting = architecture.splitting,
                   .features = {{}, architecture.spelling},
-                  .intents = Vocabulary({intents.begin(), intents.end()}),
+                  .intents = Vocabulary(intents),
                   .multi_label = multi_label && !intents.empty(),
                   .tags = TagSet(std::move(tag_names)),
                   .synonyms = Synonyms::learn(examples, hints)};
@@ -87,7 +85,7 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
     lexicon.patterns = usable_patterns(hints.patterns, listener);
     marks = learn_marks(lexicon, examples, lists);
   } else if (!hints.lists.empty() || !hints.patterns.empty()) {
-    listener.note("this preset makes no use of lookup tables and regexes");
+    listener.note("warning: this preset makes no use of lookup tables and regexes");
   }
   lexicon.features = Features::learn(words.strings, words.counts, architecture.spelling, marks);
   return lexicon;

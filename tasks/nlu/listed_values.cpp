@@ -24,9 +24,10 @@ ValueLists listed_values(std::span<const Example> examples, const Hints& hints) 
     }
   }
   // A value may be known only through another of its synonyms.
+  const auto direct = types_of;
   for (const auto& [type, text, value] : hints.synonyms) {
-    const std::set<std::string> own = types_of[fold(text)];
-    types_of[fold(value)].insert(own.begin(), own.end());
+    const auto own = direct.find(fold(text));
+    if (own != direct.end()) types_of[fold(value)].insert(own->second.begin(), own->second.end());
   }
   for (const auto& [type, text, value] : hints.synonyms) {
     for (const std::string& own : type.empty() ? types_of[fold(value)] : std::set{type})

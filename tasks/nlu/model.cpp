@@ -51,16 +51,21 @@ Architecture architecture_from(const json& fields) {
 }
 
 json describe(const Decision& d) {
-  return {{"linear", d.blend.linear},   {"network", d.blend.network}, {"shift", d.blend.shift},
-          {"floor", d.floor},           {"threshold", d.threshold},   {"slot_scale", d.slots.scale},
-          {"slot_shift", d.slots.shift}};
+  return {{"linear", d.blend.linear},    {"network", d.blend.network},
+          {"shift", d.blend.shift},      {"floor", d.floor},
+          {"threshold", d.threshold},    {"slot_scale", d.slots.scale},
+          {"slot_shift", d.slots.shift}, {"least_span", d.least_span}};
 }
 
 Decision decision_from(const json& fields) {
+  for (const double value : fields) {
+    if (std::abs(value) > -Decision::kNoFloor) throw Error("its decision is damaged");
+  }
   return {.blend = {fields.at("linear"), fields.at("network"), fields.at("shift")},
           .floor = fields.at("floor"),
           .threshold = fields.at("threshold"),
-          .slots = {fields.at("slot_scale"), fields.at("slot_shift")}};
+          .slots = {fields.at("slot_scale"), fields.at("slot_shift")},
+          .least_span = fields.at("least_span")};
 }
 
 LinearIntents read_linear(ModelFile::Reader& reader, const Lexicon& lexicon) {

@@ -37,7 +37,9 @@ std::vector<Prediction> Predictor::predict(std::span<const std::string_view> tex
   return predictions;
 }
 
-Labels Predictor::labels() const { return {model_.intents(), model_.slot_types()}; }
+Labels Predictor::labels() const {
+  return {model_.intents(), model_.slot_types(), model_.architecture().multi_label};
+}
 
 std::vector<EpochReport> Predictor::history() const { return model_.history(); }
 

@@ -40,6 +40,7 @@ Settings plain_preset() {
                              .recurrent_dropout = 0,
                              .label_smoothing = 0,
                              .slot_weight = 1},
+          .intent_epochs = 30,
           .training = {.optimizer = {.learning_rate = 0.001}}};
 }
 
@@ -97,9 +98,17 @@ void Settings::check() const {
   }
 }
 
-Settings Settings::preset(std::string_view name) {
+Settings Settings::preset(std::string_view name, std::span<const Example> examples) {
   constexpr std::array kPresets = {default_preset, plain_preset, keras_preset};
-  return kPresets[position_of(name, preset_names(), "preset")]();
+  Settings settings = kPresets[position_of(name, preset_names(), "preset")]();
+  // Only a tagger gains from more units, and only with many examples. It then needs fewer epochs.
+  constexpr int kMany = 6'000;
+  const auto has_spans = [](const Example& example) { return !example.spans.empty(); };
+  if (name == "default" && std::ranges::count_if(examples, has_spans) >= kMany) {
+    settings.architecture.hidden = 192;
+    settings.slot_epochs = 21;
+  }
+  return settings;
 }
 
 void Settings::use_optimizer(std::string_view name) {

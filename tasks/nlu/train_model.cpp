@@ -1,12 +1,11 @@
 // The decisions around a training run: what to hold out, and for how long to train.
 
-#include <reel/tasks/score/stats.h>
+#include <reel/tasks/data/folds.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
 #include <tuple>
 
+#include "nlu/check_data.h"
 #include "nlu/fit_decision.h"
 #include "nlu/listed_values.h"
 #include "nlu/nlu_task.h"
@@ -33,54 +32,16 @@ TrainOptions main_run(const Settings& settings, Index examples, bool has_slots) 
   return options;
 }
 
-/// Dev data that the model cannot get right would make the first epoch look the best.
-void check_dev(const Model& model, std::span<const Example> dev) {
-  const auto check = [&](std::string_view kind, const std::set<std::string>& labels,
-                         const std::vector<std::string>& known) {
-    if (labels.empty() || known.empty()) return false;
-    if (std::ranges::none_of(known,
-                             [&](const std::string& label) { return labels.contains(label); })) {
-      throw Error("the training data has none of the dev data's {}, such as {}", kind,
-                  *labels.begin());
-    }
-    return true;
-  };
-  std::set<std::string> intents;
-  std::set<std::string> types;
-  for (const Example& example : dev) {
-    intents.insert(example.intents.begin(), example.intents.end());
-    for (const Span& span : example.spans) types.insert(span.label);
+/// Moves some examples to the end, and returns how many. Copies of a text go together.
+std::size_t hold_out(std::vector<Example>& examples, std::uint64_t seed) {
+  const auto parts = static_cast<int>(std::max<Index>(20, std::ssize(examples) / kMostHeldOut));
+  const std::vector<int> folds = deal_into_folds(examples, parts, seed);
+  // With few distinct texts, the last fold is empty.
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < folds.size(); ++i) {
+    if (folds[i] != parts - 1) std::swap(examples[kept++], examples[i]);
   }
-  const bool judges_intents = check("intents", intents, model.intents());
-  if (!check("slot types", types, model.slot_types()) && !judges_intents) {
-    throw Error("the dev data has no {} to judge by",
-                model.intents().empty() ? "slots" : "intents");
-  }
-}
-
-std::string counted(std::size_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
-void warn_of_doubtful(std::span<const Example> examples, const ModelListener& listener) {
-  constexpr std::size_t kMostNamed = 5;
-  if (!listener.on_note) return;
-  const std::vector<Conflict> conflicts = find_conflicts(examples);
-  for (std::size_t i = 0; i < std::min(kMostNamed, conflicts.size()); ++i)
-    listener.note("warning: " + describe(conflicts[i]));
-  if (conflicts.size() > kMostNamed)
-    listener.note(fmt::format("warning: {} more such texts; reel stats lists them",
-                              conflicts.size() - kMostNamed));
-
-  std::map<std::string_view, int> counts;
-  for (const Example& example : examples) {
-    for (const std::string& intent : example.intents) ++counts[intent];
-  }
-  std::erase_if(counts, [](const auto& own) { return own.second > 1; });
-  if (!counts.empty()) {
-    listener.note(fmt::format("warning: {} with only one example, such as {}",
-                              counted(counts.size(), "intent"), counts.begin()->first));
-  }
+  return examples.size() - kept;
 }
 
 void sort(std::vector<Example>& examples) {
@@ -92,7 +53,9 @@ void sort(std::vector<Example>& examples) {
 }  // namespace
 
 Model train_model(const Device& device, std::vector<Example> examples, std::vector<Example> dev,
-                  const Settings& settings, const ModelListener& listener, const Hints& hints) {
+                  const std::optional<Settings>& given, const ModelListener& listener,
+                  const Hints& hints) {
+  const Settings settings = given ? *given : Settings::preset("default", examples);
   settings.check();
   sort(examples);
   sort(dev);
@@ -100,7 +63,7 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
       device, settings, Lexicon::learn(examples, settings.architecture, hints, listener));
   Model model(parts);
   const Index count = std::ssize(examples);
-  if (!dev.empty()) check_dev(model, dev);
+  if (!dev.empty()) check_dev({model.intents(), model.slot_types()}, labels_of(dev));
   listener.note(fmt::format("training on {}: {}, {}{}, {}", device.name(),
                             counted(examples.size(), "example"),
                             counted(model.intents().size(), "intent"),
@@ -114,11 +77,12 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
     parts->history.emplace_back(report).seconds = 0;
     if (listener.on_epoch) listener.on_epoch(report);
   };
-  const std::vector<Example> spares = spare_values(examples, listed_values(examples, hints));
-  std::span<const Example> learned = examples;
+  const ValueLists lists = listed_values(examples, hints);
   HeldOut held{dev};
   const auto run_on = [&](const NluData& data) -> Run {
-    return [&, data](const TrainOptions& options, const TrainListener& hears) {
+    return [&, data = data](const TrainOptions& options, const TrainListener& hears) mutable {
+      const std::vector<Example> spares = spare_values(data.train, lists);
+      data.spares = spares;
       NluTask task(parts, data, settings.augmentation);
       const EpochReport kept = train(parts->context, task, options, hears);
       if (!kept.dev) return;
@@ -128,16 +92,16 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
     };
   };
   const TrainOptions options = main_run(settings, count, parts->lexicon.has_slots());
-  if (settings.epochs || !dev.empty() || count < kLeastToHoldOut) {
-    run_on({examples, dev, false, spares})(options, recording);
+  const bool holds_out = !settings.epochs && dev.empty() && count >= kLeastToHoldOut;
+  const std::size_t held_count = holds_out ? hold_out(examples, options.seed) : 0;
+  const auto learned = std::span(examples).first(examples.size() - held_count);
+  if (held_count == 0) {
+    run_on({examples, dev})(options, recording);
   } else {
-    std::ranges::shuffle(examples, DataRandom(options.seed));
-    held.examples = learned.last(std::min(count / 20, kMostHeldOut));
-    learned = learned.first(learned.size() - held.examples.size());
-    listener.note(
-        fmt::format("holding out {} of them as dev, to judge when to stop", held.examples.size()));
-    train_then_close(options, recording, run_on({learned, held.examples, true, spares}),
-                     run_on({examples, {}, false, spares}));
+    held.examples = std::span(examples).last(held_count);
+    listener.note(fmt::format("holding out {} of them as dev, to judge when to stop", held_count));
+    train_then_close(options, recording, run_on({learned, held.examples, true}),
+                     run_on({examples}));
   }
   parts->decision = fit_decision(parts->lexicon, settings, learned, held, examples);
   return model;

@@ -1,7 +1,7 @@
 // A random search that stays near its best so far. A trial is dropped once its dev score falls
 // behind the median of the finished trials' at the same epoch.
 
-#include <reel/tasks/nlu/cross_validation.h>
+#include <reel/tasks/data/folds.h>
 #include <reel/tasks/nlu/tune.h>
 
 #include <algorithm>
@@ -101,6 +101,8 @@ class Search {
     began_ = elapsed();
     std::vector<double> curve;  // the best dev score so far, after each epoch
     ModelListener watch;
+    if (curves_.empty() && reserve_ == 0)
+      watch.on_note = listener_.on_note;  // no later run will tell
     watch.on_progress = [&](const Progress& progress) {
       const double to_keep = reserve_ * std::max(best_seconds_, elapsed() - began_);
       if (!curves_.empty() && elapsed() + to_keep > seconds_) throw Dropped{true};
@@ -161,10 +163,15 @@ std::string Candidate::options() const {
 }
 
 Tuned tune(const Device& device, const Dataset& data, const std::vector<Example>& dev,
-           const Settings& settings, double seconds, const ModelListener& listener) {
+           Settings settings, double seconds, const ModelListener& listener) {
   constexpr std::size_t kLeastExamples = 50;
   constexpr double kFinalRun = 1.6;  // on all the data, and perhaps with a closing run
-  if (!dev.empty()) return Search(device, data, dev, seconds, 0, listener).run(settings);
+  settings.architecture.multi_label |= labels_of(data.examples).multi_label;
+  if (!dev.empty()) {
+    Tuned tuned = Search(device, data, dev, seconds, 0, listener).run(settings);
+    if (listener.on_epoch) std::ranges::for_each(tuned.model.history(), listener.on_epoch);
+    return tuned;
+  }
   if (data.examples.size() < kLeastExamples) {
     throw Error("{} examples are too few to compare settings on; it takes {}, or dev data",
                 data.examples.size(), kLeastExamples);

@@ -25,6 +25,11 @@ Synonyms Synonyms::learn(std::span<const Example> examples, const Hints& hints) 
     const auto count_of = [](const auto& value) { return value.second; };
     synonyms.values[key.first][key.second] = std::ranges::max_element(values, {}, count_of)->first;
   }
+  // A value in another case is that value too.
+  for (auto& [type, own] : synonyms.values) {
+    for (const auto& [text, value] : std::map(own))
+      own.emplace(spelling_of(tokenize(value, Splitting::words)), value);
+  }
   return synonyms;
 }
 

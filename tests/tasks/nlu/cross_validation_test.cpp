@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <reel/tasks/data/folds.h>
 #include <reel/tasks/data/ontology.h>
 #include <reel/tasks/json.h>
 #include <reel/tasks/nlu/tune.h>

@@ -31,6 +31,7 @@ TEST(Decision, TenExamplesAreAllLearnedAndGibberishFallsBack) {
   Predictor predictor(train_model(Device::cpu(), two_by_five()));
   EXPECT_EQ(predictor.evaluate(two_by_five()).accuracy_with_fallback, 1);
   EXPECT_EQ(intent_of(predictor, "Hello!"), "greet");
+  EXPECT_EQ(intent_of(predictor, "👍🏽"), "greet");
   EXPECT_EQ(intent_of(predictor, "see you soon"), "leave");
   for (const char* text : {"qwzx vvkk", "", "   ", "qwzx vvkk!"}) {
     const Prediction prediction = predictor.predict(text);
@@ -83,6 +84,20 @@ TEST(Decision, OffTopicTextFallsBackUnlessThatIsTurnedOff) {
                 .evaluate(off_topic)
                 .fallback_rate,
             0);
+}
+
+TEST(Decision, CopiesOfTheExamplesDoNotMakeItFallBackMore) {
+  std::vector<Example> examples = sample("test");
+  for (Example& example : examples) example = {example.text, example.intents};
+  const auto rate = [&] {
+    return Predictor(train_model(Device::cpu(), examples, {}, small(1)))
+        .evaluate(sample("train"))
+        .fallback_rate.value_or(1);
+  };
+  const double once = rate();
+  for (int copy = 0; copy < 3; ++copy)
+    std::copy_n(std::vector(examples).begin(), 140, std::back_inserter(examples));
+  EXPECT_LT(rate(), once + 0.03);
 }
 
 TEST(Decision, ExamplesOfWhatIsOutOfScopeAreLearned) {

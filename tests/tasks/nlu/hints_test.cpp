@@ -57,6 +57,7 @@ TEST_F(Hinted, EachTypeHasItsOwnSynonyms) {
   EXPECT_THAT(slots_of("fly to NY"), ElementsAre("city//=New York"));
   EXPECT_THAT(slots_of("cheer for ny"), ElementsAre("team//=Yankees"));
   EXPECT_THAT(slots_of("fly to l.a."), ElementsAre("city//=Los Angeles"));
+  EXPECT_THAT(slots_of("fly to LOS angeles"), ElementsAre("city//=Los Angeles"));
   EXPECT_THAT(slots_of("fly to Oslo"), ElementsAre("city//=Oslo"));
 }
 
@@ -101,6 +102,7 @@ TEST_F(Hinted, ALargeLookupTableDecidesWhatTheContextCannot) {
   train(items);
   EXPECT_THAT(slots_of("find yuzu"), ElementsAre("food//=yuzu"));
   EXPECT_THAT(slots_of("find xochitl"), ElementsAre("name//=xochitl"));
+  EXPECT_THAT(slots_of("yuzu"), ElementsAre("food//=yuzu"));
   EXPECT_THAT(slots_of("find quince jam"), ElementsAre("food//=quince jam"));
   EXPECT_THAT(slots_of("find pppgbson"), ElementsAre("name//=pppgbson"));
 }

@@ -75,7 +75,7 @@ TEST(Training, TagsOnEveryWordAreNotSwappedAsValuesAre) {
     }
     const Lexicon lexicon = Lexicon::learn(examples, {});
     const Sentences originals = lexicon.encode(examples, true);
-    Augmenter augmenter(lexicon, originals, {.swap_value = 1, .final_mark = 0});
+    Augmenter augmenter(lexicon, originals, {.swap_value = 1, .final_mark = 0, .stand_alone = 0});
     DataRandom random(1);
     const auto identity = [](const Word& word) { return word.bag.shape; };
     return std::ranges::equal(augmenter.vary(random).words, originals.words, {}, identity,
@@ -220,7 +220,7 @@ TEST(Augmenter, SwapsWholeValuesWithinAnIntentAndKeepsTagsLegal) {
                                          {"in a b c", {"weather"}, {{3, 8, "city"}}, true}};
   const Lexicon lexicon = Lexicon::learn(examples, {});
   const Sentences originals = lexicon.encode(examples, true);
-  Augmenter augmenter(lexicon, originals, {.swap_value = 1, .final_mark = 0});
+  Augmenter augmenter(lexicon, originals, {.swap_value = 1, .final_mark = 0, .stand_alone = 0});
   DataRandom random(1);
   std::array<std::set<std::string>, 3> seen;
   for (int epoch = 0; epoch < 30; ++epoch) {

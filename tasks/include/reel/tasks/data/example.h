@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,7 +57,11 @@ struct Hints {
 /// What a model can answer, or data asks of one. It may have either kind or both.
 struct Labels {
   std::vector<std::string> intents, slot_types;
+  bool multi_label = false;  ///< a text has any number of the intents
 };
+
+/// Each list is sorted.
+Labels labels_of(std::span<const Example> examples);
 
 struct Dataset {
   std::vector<Example> examples;

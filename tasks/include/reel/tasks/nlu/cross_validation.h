@@ -24,6 +24,7 @@ struct CrossValidationOptions {
   std::vector<Device> devices = {Device::cpu()};
   /// Hears of each run as it ends, one at a time.
   std::function<void(int done, int runs, const Scores&)> on_run;
+  std::function<void(const std::string&)> warn;  ///< hears the first run's warnings
 };
 
 struct CrossValidation {
@@ -32,11 +33,7 @@ struct CrossValidation {
   Scores pooled;                          ///< of all the runs' answers together
 };
 
-CrossValidation cross_validate(const Dataset& data, const Settings& settings,
+CrossValidation cross_validate(const Dataset& data, Settings settings,
                                const CrossValidationOptions& options);
-
-/// A fold for each example, so that each fold has its share of each intent, and copies of a text
-/// stay together. It does not depend on their order.
-std::vector<int> deal_into_folds(std::span<const Example> examples, int folds, std::uint64_t seed);
 
 }  // namespace reel

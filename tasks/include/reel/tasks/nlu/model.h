@@ -58,9 +58,10 @@ class Predictor final : public TextPredictor {
   std::unique_ptr<Workspace> workspace_;
 };
 
-/// Learns intents, slots or both, whichever the examples have. Their order does not matter.
+/// Learns intents, slots or both, whichever the examples have. Their order does not matter. Without
+/// settings, it takes the default preset for these examples.
 Model train_model(const Device& device, std::vector<Example> examples,
-                  std::vector<Example> dev = {}, const Settings& settings = Settings::preset(),
+                  std::vector<Example> dev = {}, const std::optional<Settings>& given = {},
                   const ModelListener& listener = {}, const Hints& hints = {});
 
 }  // namespace reel

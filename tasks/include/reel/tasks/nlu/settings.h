@@ -55,7 +55,7 @@ struct Regularisation {
 
 /// How each epoch's examples are varied. All are probabilities.
 struct Augmentation {
-  double swap_value = 0.4;  ///< a slot's value is replaced by another of its type and intent
+  double swap_value = 0.7;  ///< a slot's value is replaced by another of its type and intent
   /// A word is made to look unknown with probability hide_word + hide_rare_word / its count.
   double hide_word = 0.06;
   double hide_rare_word = 0.4;
@@ -64,6 +64,8 @@ struct Augmentation {
   double lower_case = 0.3;     ///< a sentence loses its capitals
   /// A sentence gains a final ".", "?" or "!", if the data has next to none of its own.
   double final_mark = 0.1;
+  /// A known value or an ordinary word also stands alone, as the reply to a question does.
+  double stand_alone = 0.08;
 };
 
 /// All that decides how an intent and slot model is trained.
@@ -81,8 +83,8 @@ struct Settings {
   double threshold = 0.4;  ///< the confidence above which a text has one of several intents
   TrainOptions training;   ///< its `epochs` and `patience` are set from the above
 
-  /// One of preset_names().
-  static Settings preset(std::string_view name = "default");
+  /// One of preset_names(). Given the examples, the default one is sized for them.
+  static Settings preset(std::string_view name = "default", std::span<const Example> examples = {});
 
   /// Throws if one is outside its limits.
   void check() const;

@@ -28,6 +28,6 @@ struct Tuned {
 /// Searches for about `seconds`, and always finishes its first trial, which has `settings` as they
 /// are. Without `dev` it judges on a fifth of the data, and then trains the winner on all of it.
 Tuned tune(const Device& device, const Dataset& data, const std::vector<Example>& dev,
-           const Settings& settings, double seconds, const ModelListener& listener = {});
+           Settings settings, double seconds, const ModelListener& listener = {});
 
 }  // namespace reel
