@@ -108,6 +108,9 @@ Settings Settings::preset(std::string_view name, std::span<const Example> exampl
     settings.architecture.hidden = 192;
     settings.slot_epochs = 21;
   }
+  // A sigmoid for each intent learns more slowly than one softmax.
+  if (name == "default" && labels_of(examples).multi_label)
+    settings.training.optimizer.learning_rate = 0.007;
   return settings;
 }
 

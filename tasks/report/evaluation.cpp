@@ -10,15 +10,6 @@ namespace {
 Datum percent(double share) { return {100 * share, ".1f"}; }
 Datum count(int number) { return {static_cast<double>(number), ".0f"}; }
 
-/// On one line, and cut short.
-std::string brief(const std::string& text) {
-  constexpr int kLongest = 160;
-  std::string shown(substring(text, 0, kLongest));
-  std::ranges::replace(shown, '\n', ' ');
-  if (shown.empty()) return "(none)";
-  return shown.size() < text.size() ? shown + "…" : shown;
-}
-
 void add_labels(Report& report, const std::string& kind, const std::vector<LabelScore>& scores) {
   if (scores.empty()) return;
   Table table{kind + "s", {kind, "precision", "recall", "F1", "support"}};
@@ -119,30 +110,38 @@ void add_reliability(Report& report, const Scores& scores) {
   add("slots", scores.slot_forecasts);
 }
 
-}  // namespace
-
-void add_tables(Report& report, const Scores& scores, std::size_t most_rows) {
-  const auto first = [&](const auto& all) {
-    return std::span(all).first(std::min(most_rows, all.size()));
-  };
-  Table confusions{"confusions", {"right intent", "predicted", "times"}};
-  for (const auto& [gold, predicted, times] : first(scores.confusions))
-    confusions.rows.push_back({brief(gold), brief(predicted), count(times)});
+void add_mistakes(Report& report, const Scores& scores) {
+  if (scores.mistakes.empty()) return;
   Table mistakes{"mistakes", {"confidence", "expected", "predicted", "text"}};
-  for (const Mistake& own : first(scores.mistakes)) {
+  for (const Mistake& own : scores.mistakes) {
     mistakes.rows.push_back(
         {{own.confidence, ".2f"}, brief(own.expected), brief(own.predicted), brief(own.text)});
   }
+  report.add(Heading{"The most confident mistakes"});
+  report.add(mistakes);
+}
+
+}  // namespace
+
+std::string brief(const std::string& text) {
+  constexpr int kLongest = 160;
+  std::string shown(substring(text, 0, kLongest));
+  std::ranges::replace(shown, '\n', ' ');
+  if (shown.empty()) return "(none)";
+  return shown.size() < text.size() ? shown + "…" : shown;
+}
+
+void add_tables(Report& report, const Scores& scores, std::size_t most_confusions) {
   add_labels(report, "intent", scores.intents);
   add_labels(report, "slot", scores.slots);
-  if (!confusions.rows.empty()) {
-    report.add(Heading{"The commonest confusions"});
-    report.add(confusions);
+  if (scores.confusions.empty()) return;
+  Table confusions{"confusions", {"right intent", "predicted", "times"}};
+  for (const auto& [gold, predicted, times] : scores.confusions) {
+    if (confusions.rows.size() < most_confusions)
+      confusions.rows.push_back({brief(gold), brief(predicted), count(times)});
   }
-  if (!mistakes.rows.empty()) {
-    report.add(Heading{"The most confident mistakes"});
-    report.add(mistakes);
-  }
+  report.add(Heading{"The commonest confusions"});
+  report.add(confusions);
 }
 
 Report evaluation_report(std::string title, const std::vector<Figure>& figures,
@@ -154,7 +153,8 @@ Report evaluation_report(std::string title, const std::vector<Figure>& figures,
   add_matrix(report, scores);
   add_reliability(report, scores);
   add_curves(report, history);
-  add_tables(report, scores, 50);
+  add_tables(report, scores, 30);
+  add_mistakes(report, scores);
   return report;
 }
 

@@ -5,11 +5,14 @@
 
 namespace reel {
 
-/// Each label's scores, the commonest confusions and the worst mistakes.
-void add_tables(Report& report, const Scores& scores, std::size_t most_rows);
+/// Users' text on one line, and cut short.
+std::string brief(const std::string& text);
 
-/// The figures, the learning curves, a confusion matrix, a reliability plot, and those tables.
-/// Whatever is empty is left out.
+/// Each label's scores, and the commonest confusions.
+void add_tables(Report& report, const Scores& scores, std::size_t most_confusions);
+
+/// The figures, the learning curves, a confusion matrix, a reliability plot, those tables and the
+/// worst mistakes. Whatever is empty is left out.
 Report evaluation_report(std::string title, const std::vector<Figure>& figures,
                          const Scores& scores, std::span<const EpochReport> history);
 
