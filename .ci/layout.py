@@ -1,4 +1,4 @@
-"""Checks the top-level folders, and what each file includes."""
+"""Checks the top-level folders, what each file includes, and that types' names are distinct."""
 
 import posixpath
 import re
@@ -24,6 +24,7 @@ HEAVY = re.compile(
     r"(nlohmann|CLI|yaml-cpp|re2|pybind11|onnx|google/protobuf)/.*"
     r"|httplib\.h|fmt/(chrono|ranges|ostream|std)\.h|regex|iostream"
 )
+TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)(?: final)? [:{]", re.MULTILINE)
 HEADERS = (".h", ".hpp", ".cuh")
 SOURCES = (*HEADERS, ".cpp", ".cu")
 
@@ -61,13 +62,25 @@ def problems(path: str, text: str) -> Iterator[str]:
                 yield f"{path}:{number}: {match[1]}: {problem}"
 
 
+def clashes(texts: dict[str, str]) -> Iterator[str]:
+    """Two types of one name in one namespace compile and link, and then share their members."""
+    homes: dict[str, str] = {}
+    for path, text in texts.items():
+        if path.split("/")[0] in LIBRARIES[1:] and path.endswith(HEADERS):
+            for name in TYPE.findall(text):
+                if homes.setdefault(name, path) != path:
+                    yield f"{path}: {name} is also defined in {homes[name]}"
+
+
 def main() -> int:
     root = Path(__file__).resolve().parent.parent
     command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    found: list[str] = []
+    texts: dict[str, str] = {}
     for path in subprocess.check_output(command, cwd=root, text=True).split("\0"):
         if (file := root / path).is_file():
-            found += problems(path, file.read_text("utf-8") if path.endswith(SOURCES) else "")
+            texts[path] = file.read_text("utf-8") if path.endswith(SOURCES) else ""
+    found = [problem for path, text in texts.items() for problem in problems(path, text)]
+    found += clashes(texts)
     for problem in found:
         print(problem, file=sys.stderr)
     return 1 if found else 0

@@ -2,7 +2,7 @@
 
 import unittest
 
-from layout import problems
+from layout import clashes, problems
 
 REFUSED = [
     ("tensor/a.cpp", "#include <reel/autograd/tape.h>", "may not depend on autograd"),
@@ -42,6 +42,12 @@ class LayoutTest(unittest.TestCase):
         for path, text in ALLOWED:
             with self.subTest(path=path, text=text):
                 self.assertEqual(list(problems(path, text)), [])
+
+    def test_finds_two_types_of_one_name(self):
+        texts = {"tasks/a.h": "struct Trial {\n};", "tasks/b.h": "class Trial;\n  struct Trial {"}
+        self.assertEqual(list(clashes(texts)), [])
+        texts["layers/c.h"] = "class Trial final : Base {"
+        self.assertEqual(list(clashes(texts)), ["layers/c.h: Trial is also defined in tasks/a.h"])
 
 
 if __name__ == "__main__":

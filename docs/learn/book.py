@@ -18,7 +18,6 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -136,11 +135,9 @@ class Sources:
         return f"\n\n![The tape as a graph](figures/{path.name})\n\n"
 
     def make(self, kind: str, arguments: list[str]) -> str:
-        kinds: list[Callable[..., str]] = [self.code, self.output, self.number, self.verbatim]
-        for make in [*kinds, self.table, self.plot, self.graph]:
-            if make.__name__ == kind:
-                return make(*arguments)
-        raise BookError("no such kind of region")
+        if kind not in ("code", "output", "number", "verbatim", "table", "plot", "graph"):
+            raise BookError("no such kind of region")
+        return str(getattr(self, kind)(*arguments))
 
 
 def refresh(chapter: str, sources: Sources, drifted: list[str]) -> str:

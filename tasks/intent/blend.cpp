@@ -28,7 +28,7 @@ struct Loss {
     }
   }
 
-  void add(const Trial& trial, const Blend& blend, bool multi_label) {
+  void add(const BlindVotes& trial, const Blend& blend, bool multi_label) {
     constexpr double kLeast = 1e-7;
     const std::vector<float> probabilities = blend.probabilities(trial.votes, multi_label);
     Triple mean{};
@@ -61,7 +61,7 @@ struct Loss {
   }
 };
 
-Loss loss_of(const Blend& blend, std::span<const Trial> trials, bool multi_label,
+Loss loss_of(const Blend& blend, std::span<const BlindVotes> trials, bool multi_label,
              const Blend& prior) {
   constexpr Triple kSpread = {1.5, 0.2, 1.5};  // of the prior
   const Triple away = {blend.linear - prior.linear, blend.network - prior.network,
@@ -72,7 +72,7 @@ Loss loss_of(const Blend& blend, std::span<const Trial> trials, bool multi_label
     loss.slope[i] = loss.curve[i][i] * away[i];
     loss.value += loss.slope[i] * away[i] / 2;
   }
-  for (const Trial& trial : trials) loss.add(trial, blend, multi_label);
+  for (const BlindVotes& trial : trials) loss.add(trial, blend, multi_label);
   return loss;
 }
 
@@ -80,7 +80,7 @@ Loss loss_of(const Blend& blend, std::span<const Trial> trials, bool multi_label
 
 // Newton's method, which halves a step that does not help. Neither vote may fall silent: trials
 // on which it is no better than chance say little about the texts that it does know.
-Blend Blend::fit(std::span<const Trial> trials, bool multi_label, const Blend& prior) {
+Blend Blend::fit(std::span<const BlindVotes> trials, bool multi_label, const Blend& prior) {
   constexpr int kTries = 20;
   Blend best = prior;
   Loss least = loss_of(best, trials, multi_label, prior);

@@ -11,7 +11,7 @@ struct Votes {
 };
 
 /// Votes on a text that neither model has learned from, and its right intents.
-struct Trial {
+struct BlindVotes {
   Votes votes;
   std::vector<int> intents;
 };
@@ -22,7 +22,7 @@ struct Blend {
   double linear = 0, network = 1, shift = 0;
 
   /// The likeliest, drawn a little towards `prior`, which decides what the trials cannot.
-  static Blend fit(std::span<const Trial> trials, bool multi_label, const Blend& prior);
+  static Blend fit(std::span<const BlindVotes> trials, bool multi_label, const Blend& prior);
 
   std::vector<float> probabilities(const Votes& votes, bool multi_label) const;
 };

@@ -26,12 +26,12 @@ std::vector<LabelledText> labelled(const Lexicon& lexicon, std::span<const Examp
 
 /// The linear model's votes on as many folds as give enough of them. A text that it had learned, or
 /// that came twice, would say nothing of new ones.
-std::vector<Trial> unseen_trials(std::span<const Example> examples, const Lexicon& lexicon,
-                                 std::uint64_t seed) {
+std::vector<BlindVotes> unseen_trials(std::span<const Example> examples, const Lexicon& lexicon,
+                                      std::uint64_t seed) {
   constexpr Index kFolds = 5, kEnough = 1500, kMost = 4000;
   const auto count = static_cast<int>(std::max(kFolds, std::ssize(examples) / kMost));
   const std::vector<int> folds = deal_into_folds(examples, count, seed);
-  std::vector<Trial> trials;
+  std::vector<BlindVotes> trials;
   for (int own = 0; own < std::min<Index>(count, kFolds) && std::ssize(trials) < kEnough; ++own) {
     std::vector<LabelledText> rest;
     std::map<std::string, std::vector<int>> unseen;
@@ -60,7 +60,7 @@ Blend with_network(const Blend& own, std::size_t examples, bool multi_label) {
 }
 
 /// The best margin that all but `share` of the right answers reach.
-double floor_of(std::span<const Trial> trials, double share) {
+double floor_of(std::span<const BlindVotes> trials, double share) {
   std::vector<float> margins;
   for (const auto& [votes, intents] : trials) {
     const auto best = std::ranges::max_element(votes.linear);
@@ -119,14 +119,14 @@ Calibration slot_calibration(const HeldOut& held, const Calibration& usual) {
 }
 
 /// Both models' votes on the examples that have a known intent. `linear` may be absent.
-std::vector<Trial> trials_of(const Lexicon& lexicon, const HeldOut& held,
-                             const std::optional<LinearIntents>& linear) {
-  std::vector<Trial> trials;
+std::vector<BlindVotes> trials_of(const Lexicon& lexicon, const HeldOut& held,
+                                  const std::optional<LinearIntents>& linear) {
+  std::vector<BlindVotes> trials;
   for (std::size_t i = 0; i < held.examples.size(); ++i) {
     const Example& example = held.examples[i];
     std::vector<int> intents = lexicon.intents_of(example);
     if (lexicon.multi_label ? !lexicon.is_classified(example) : intents.size() != 1) continue;
-    Trial& trial = trials.emplace_back();
+    BlindVotes& trial = trials.emplace_back();
     trial.intents = std::move(intents);
     trial.votes.network = held.readings[i].intents;
     if (linear) trial.votes.linear = linear->margins(tokenize(example.text, Splitting::words));
@@ -150,7 +150,7 @@ Decision fit_decision(const Lexicon& lexicon, const Settings& settings,
   };
 
   if (settings.architecture.linear) {
-    const std::vector<Trial> alone = unseen_trials(all, lexicon, seed);
+    const std::vector<BlindVotes> alone = unseen_trials(all, lexicon, seed);
     const Blend own = Blend::fit(alone, multi_label, {.linear = 4, .network = 0});
     decision.blend = with_network(own, all.size(), multi_label);
     if (!multi_label && lexicon.intents.size() > 1)

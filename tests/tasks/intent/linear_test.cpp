@@ -52,7 +52,7 @@ TEST(Blend, FindsTheWeightsThatMadeTheLabels) {
     const Blend truth{2, 0.5, multi_label ? -1.0 : 0.0};
     std::mt19937 random(1);
     std::normal_distribution<float> normal;
-    std::vector<Trial> trials(3000);
+    std::vector<BlindVotes> trials(3000);
     for (auto& [votes, intents] : trials) {
       for (int c = 0; c < 4; ++c) {
         votes.linear.push_back(normal(random));
