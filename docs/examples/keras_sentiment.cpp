@@ -10,7 +10,7 @@
 
 #include "reviews.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   reel::Context context(reel::Device::cpu(), {.seed = 1});
   const Reviews reviews(context, {argv + 1, argv + argc});
 
@@ -37,4 +37,7 @@ int main(int argc, char** argv) {
   const double accuracy = sum(equal(said, labels)).item() / static_cast<double>(labels.count());
   fmt::print("accuracy on the reviews held out: {:.3f}\n", accuracy);
   return accuracy >= 0.7 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
 }

@@ -13,8 +13,8 @@
 namespace reel {
 namespace {
 
-/// A hash's low two bits.
-enum Kind : std::uint8_t { kStem, kNeighbours, kNearPair, kCharacters };
+/// The kinds of term, as a hash's low two bits.
+constexpr std::uint32_t kStem = 0, kNeighbours = 1, kNearPair = 2, kCharacters = 3;
 
 /// Each kind's share of a vector's squared length.
 constexpr std::array<float, 4> kShares = {0.5F, 0.2F, 0.3F, 1.0F};
@@ -29,7 +29,7 @@ Hash extended(Hash hash, std::string_view text) {
   return hash;
 }
 
-int term(Kind kind, Hash first, Hash second = 0) {
+int term(std::uint32_t kind, Hash first, Hash second = 0) {
   const Hash mixed = ((first ^ (first >> 31)) * kMixer + second) * kMixer;
   return static_cast<int>(static_cast<std::uint32_t>(mixed >> 32) << 2 | kind);
 }

@@ -16,7 +16,7 @@ namespace {
 
 // ---- The lesson's own model: is this character inside brackets? inside quotes? ----
 
-enum Kind : std::uint8_t { kOther, kSpace, kOpen, kClose, kQuote, kKinds };
+constexpr int kOther = 0, kSpace = 1, kOpen = 2, kClose = 3, kQuote = 4, kKinds = 5;
 
 int kind_of(std::string_view character) {
   if (character == "(" || character == ")") return character == "(" ? kOpen : kClose;

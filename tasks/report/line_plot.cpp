@@ -43,7 +43,7 @@ class Scale {
   double pixel(double value) const { return at(warped(value)); }
 
   /// Calls `visit` with each tick's pixel and label.
-  void for_each_tick(FunctionRef<double, std::string> visit) const {
+  void for_each_tick(FunctionRef<double, const std::string&> visit) const {
     for (auto i = std::lround(std::ceil(low_ / step_ - kSlack));; ++i) {
       const double tick = static_cast<double>(i) * step_;
       if (tick > high_ + kSlack * step_) return;
