@@ -52,7 +52,8 @@ Device Device::cpu(const CpuOptions& options) {
     auto pool = std::make_shared<kernels::ThreadPool>(threads);
     return Device({.name = fmt::format("cpu ({}, {} thread{})", hwy::TargetName(target), threads,
                                        threads == 1 ? "" : "s"),
-                   .open = [pool, open = kernels::opener_for(target)] { return open(pool); }});
+                   .open = [pool, open = kernels::opener_for(target)] { return open(pool); },
+                   .threads = threads});
   }
   throw Error("this processor has no {}; it has {}", options.simd, fmt::join(simd_targets(), ", "));
 }

@@ -32,6 +32,7 @@ class Device {
     std::function<Index(Index)> capacity = [](Index exact) { return exact; };
     /// How much a matrix product may change each input, relative to it, before it multiplies.
     double product_error = 0;
+    int threads = 1;  ///< of the CPU, that share each kernel
   };
 
   explicit Device(Driver driver) : driver_(std::make_shared<const Driver>(std::move(driver))) {}
