@@ -19,13 +19,24 @@ int position_of(std::string_view name, const std::vector<std::string>& names,
 constexpr double kWeightDecay = 0.05;
 
 // Batches of one length hold too few kinds of sentence, and cost a few tenths of intent accuracy.
-Settings default_preset() {
-  return {.augmentation = Augmentation{},
-          .training = {
-              .bucket = 1,
-              .optimizer = {.learning_rate = 0.003, .weight_decay = kWeightDecay, .clip_norm = 5},
-              .schedule = {.decay = Schedule::Decay::linear, .decay_from = 1.0 / 3},
-              .averaging = 0.7}};
+Settings default_preset(std::span<const Example> examples) {
+  Settings settings{
+      .augmentation = Augmentation{},
+      .training = {
+          .bucket = 1,
+          .optimizer = {.learning_rate = 0.003, .weight_decay = kWeightDecay, .clip_norm = 5},
+          .schedule = {.decay = Schedule::Decay::linear, .decay_from = 1.0 / 3},
+          .averaging = 0.7}};
+  // Only a tagger gains from more units, and only with many examples. It then needs fewer epochs.
+  constexpr int kMany = 6'000;
+  const auto has_spans = [](const Example& example) { return !example.spans.empty(); };
+  if (std::ranges::count_if(examples, has_spans) >= kMany) {
+    settings.architecture.hidden = 192;
+    settings.slot_epochs = 21;
+  }
+  // A sigmoid for each intent learns more slowly than one softmax.
+  if (labels_of(examples).multi_label) settings.training.optimizer.learning_rate = 0.007;
+  return settings;
 }
 
 /// The textbook BiLSTM tagger, as a yardstick for speed.
@@ -99,19 +110,8 @@ void Settings::check() const {
 }
 
 Settings Settings::preset(std::string_view name, std::span<const Example> examples) {
-  constexpr std::array kPresets = {default_preset, plain_preset, keras_preset};
-  Settings settings = kPresets[position_of(name, preset_names(), "preset")]();
-  // Only a tagger gains from more units, and only with many examples. It then needs fewer epochs.
-  constexpr int kMany = 6'000;
-  const auto has_spans = [](const Example& example) { return !example.spans.empty(); };
-  if (name == "default" && std::ranges::count_if(examples, has_spans) >= kMany) {
-    settings.architecture.hidden = 192;
-    settings.slot_epochs = 21;
-  }
-  // A sigmoid for each intent learns more slowly than one softmax.
-  if (name == "default" && labels_of(examples).multi_label)
-    settings.training.optimizer.learning_rate = 0.007;
-  return settings;
+  const std::array presets = {default_preset(examples), plain_preset(), keras_preset()};
+  return presets[position_of(name, preset_names(), "preset")];
 }
 
 void Settings::use_optimizer(std::string_view name) {
