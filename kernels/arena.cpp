@@ -1,5 +1,7 @@
 #include <reel/kernels/arena.h>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <new>
 
@@ -14,13 +16,19 @@ namespace reel::kernels {
 namespace {
 
 constexpr Index kAlignment = 64;
+constexpr Index kHugePage = Index{2} << 20;
 constexpr Index kFirstBlock = Index{1} << 20;
 
 }  // namespace
 
+// With 4 KB pages a large array costs a fault for each when it is first written, and the
+// processor cannot remember where they all are. The advice may be ignored.
 std::shared_ptr<void> allocate_host(Index bytes) {
-  constexpr std::align_val_t kAligned{kAlignment};
-  return {operator new(bytes, kAligned), [](void* memory) { operator delete(memory, kAligned); }};
+  const bool huge = bytes >= kHugePage;
+  const auto alignment = static_cast<std::align_val_t>(huge ? kHugePage : kAlignment);
+  void* memory = operator new(bytes, alignment);
+  if (huge) madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  return {memory, [alignment](void* own) { operator delete(own, alignment); }};
 }
 
 // Memory that is not handed out is poisoned, so that AddressSanitizer sees inside the blocks.

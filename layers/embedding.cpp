@@ -6,8 +6,8 @@ namespace reel {
 
 // Uniform values within sqrt(3) have a standard deviation of 1.
 Embedding::Embedding(Context& context, Index count, Index width, const EmbeddingOptions& options)
-    : table_(Tensor::uniform(context, {count, width}, options.deviation * std::numbers::sqrt3),
-             Parameter::Updates::by_rows),
+    : table_(Parameter::uniform(context, {count, width}, options.deviation * std::numbers::sqrt3,
+                                Parameter::Updates::by_rows)),
       combine_(options.combine) {}
 
 Var Embedding::operator()(Tape& tape, const Tensor& ids) const {

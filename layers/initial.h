@@ -10,7 +10,7 @@ namespace reel {
 inline Parameter initial_weights(Context& context, const Shape& shape, Index fan_in) {
   if (shape.count() == 0)
     throw Error("a layer's sizes must be positive, but give weights {}", shape.text());
-  return Parameter(Tensor::uniform(context, shape, 1 / std::sqrt(static_cast<double>(fan_in))));
+  return Parameter::uniform(context, shape, 1 / std::sqrt(static_cast<double>(fan_in)));
 }
 
 }  // namespace reel

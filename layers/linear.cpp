@@ -1,5 +1,7 @@
 #include <reel/layers/linear.h>
 
+#include <reel/tensor/math.h>
+
 #include "initial.h"
 
 namespace reel {
@@ -12,6 +14,9 @@ Var Linear::operator()(Var x) const {
   const Index input = weight_.value().size(0);
   if (x.shape().rank() == 0 || x.size(-1) != input) {
     throw Error("Linear takes vectors of {}, but was given {}", input, x.shape().text());
+  }
+  if (weight_.frozen() && x.tape().mode() == Mode::predict) {
+    return x.tape().constant(affine(x.value(), weight_.value(), bias_.value(), *weight_.frozen()));
   }
   return affine(x, x.tape().use(weight_), x.tape().use(bias_));
 }

@@ -11,8 +11,6 @@ namespace reel {
 
 namespace {
 
-bool has_own_c(Cell cell) { return shape_of(cell).memory == kernels::Memory::own; }
-
 /// `bias` is an LSTM's, as [4, hidden]. A forget gate f lets the cell fade over 1 / (1 - f) steps.
 void set_gates(const Tensor& bias, Index span) {
   if (span == 0) return bias.select(0, 1).fill(1);
@@ -46,15 +44,21 @@ Recurrent::Recurrent(Context& context, Cell cell, const RecurrentOptions& option
   }
 }
 
+State Recurrent::start_from(const State& initial, Index batch) const {
+  if (initial.h.defined()) expect_shape(initial.h.value(), state_shape(batch), "the initial h");
+  if (initial.c.defined()) expect_shape(initial.c.value(), state_shape(batch), "the initial c");
+  if (initial.c.defined() && !has_own_c(cell_)) throw Error("only an LSTM takes an initial c");
+  return {initial.h, shape_of(cell_).memory == kernels::Memory::output ? initial.h : initial.c};
+}
+
 RecurrentResult Recurrent::run(const Sequence& x, const State& initial) const {
   x.expect_width(options_.input, "the recurrent layer");
-  const Shape shape = state_shape(x.layout.batch());
-  if (initial.h.defined()) expect_shape(initial.h.value(), shape, "the initial h");
-  if (initial.c.defined()) expect_shape(initial.c.value(), shape, "the initial c");
-  if (initial.c.defined() && !has_own_c(cell_)) throw Error("only an LSTM takes an initial c");
-  const Var initial_c = shape_of(cell_).memory == kernels::Memory::output ? initial.h : initial.c;
-
   Tape& tape = x.data.tape();
+  if (tape.mode() == Mode::predict && options_.form == Form::fused && weights_.front().w.frozen()) {
+    return predict(tape, {x.layout, times_u(x.data.value())}, initial);
+  }
+
+  const State start = start_from(initial, x.layout.batch());
   const bool stepwise = options_.form == Form::stepwise || tape.mode() == Mode::trace;
   const Index both = directions();
   const auto final_h = tape.array<Var>(options_.layers);
@@ -73,7 +77,7 @@ RecurrentResult Recurrent::run(const Sequence& x, const State& initial) const {
                            .number = i,
                            .x = input_dropout_(y),
                            .weights = weights,
-                           .initial = {own(initial.h), own(initial_c)},
+                           .initial = {own(start.h), own(start.c)},
                            .mask = draw_mask(tape, x.layout.batch()),
                            .bptt = options_.bptt};
     const RecurrentResult out = stepwise ? run_stepwise(layer) : run_fused(layer);

@@ -4,6 +4,8 @@
 
 namespace reel {
 
+inline bool has_own_c(Cell cell) { return shape_of(cell).memory == kernels::Memory::own; }
+
 /// One layer's work, which either form can do.
 struct LayerInput {
   Cell cell;

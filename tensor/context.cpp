@@ -10,6 +10,7 @@ Context::Context(Device device, const ContextOptions& options)
       arena_([this](Index bytes) { return backend_->allocate(bytes); }),
       seed_(options.seed),
       spare_rows_(options.spare_rows),
+      loading_(options.loading),
       step_(backend_->allocate(sizeof(int))) {
   set_step(0);
 }

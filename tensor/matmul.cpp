@@ -31,7 +31,7 @@ Shape product_shape(const Tensor& a, const Tensor& b) {
 }
 
 void multiply(const Tensor& out, const Tensor& a, const Tensor& b, bool accumulate,
-              const Real* bias = nullptr) {
+              const Real* bias = nullptr, kernels::Frozen frozen = {}) {
   if (b.rank() > 2) {
     for (Index i = 0; i < b.size(0); ++i) {
       multiply(out.select(0, i), a.select(0, i), b.select(0, i), accumulate, bias);
@@ -39,24 +39,25 @@ void multiply(const Tensor& out, const Tensor& a, const Tensor& b, bool accumula
     return;
   }
   Context& context = out.context();
-  const Tensor left = readable(as_rows(a.on(context)));
+  const Tensor rows = as_rows(a.on(context));
+  const Tensor left = readable(frozen.packed != nullptr ? rows.contiguous() : rows);
   const Tensor right = readable(b.on(context));
   context.backend().gemm({left.size(0), right.size(1), left.size(1), matrix_of(left),
-                          matrix_of(right), out.reals(), accumulate, bias});
+                          matrix_of(right), out.reals(), accumulate, bias, frozen});
 }
 
 }  // namespace
 
-Tensor matmul(const Tensor& a, const Tensor& b) {
+Tensor matmul(const Tensor& a, const Tensor& b, kernels::Frozen frozen) {
   Tensor out = Tensor::empty(a.context(), product_shape(a, b));
-  multiply(out, a, b, false);
+  multiply(out, a, b, false, nullptr, frozen);
   return out;
 }
 
-Tensor affine(const Tensor& x, const Tensor& weight, const Tensor& bias) {
+Tensor affine(const Tensor& x, const Tensor& weight, const Tensor& bias, kernels::Frozen frozen) {
   Tensor out = Tensor::empty(x.context(), product_shape(x, weight));
   expect_shape(bias, {weight.size(-1)}, "the bias");
-  multiply(out, x, weight, false, bias.on(x.context()).contiguous().reals());
+  multiply(out, x, weight, false, bias.on(x.context()).contiguous().reals(), frozen);
   return out;
 }
 

@@ -17,10 +17,11 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::uint64_t kMaxHeaderBytes = 100'000'000;  // the format's own limit
 constexpr const char* kMetadata = "__metadata__";
 constexpr std::array<std::string_view, 3> kTypeNames = {"F32", "F64", "I32"};  // by DType
+constexpr std::string_view kByteName = "I8";
 
 struct Entry {
   std::string name;
-  DType type;
+  std::optional<DType> type;  // none for bytes
   Shape shape;
   std::array<Index, 2> range;
 };
@@ -40,14 +41,15 @@ List whole_numbers(const nlohmann::json& list) {
 Entry parse_entry(const std::string& name, const nlohmann::json& fields) {
   const auto type_name = fields.at("dtype").get<std::string>();
   const auto* known = std::ranges::find(kTypeNames, type_name);
-  if (known == kTypeNames.end()) {
+  if (known == kTypeNames.end() && type_name != kByteName) {
     throw Error("tensor {} has the unsupported type {}", in_quotes(name), in_quotes(type_name));
   }
-  Entry entry{name, static_cast<DType>(known - kTypeNames.begin()),
-              Shape(whole_numbers<std::vector<Index>>(fields.at("shape"))),
+  Entry entry{name, std::nullopt, Shape(whole_numbers<std::vector<Index>>(fields.at("shape"))),
               whole_numbers<std::array<Index, 2>>(fields.at("data_offsets"))};
+  if (type_name != kByteName) entry.type = static_cast<DType>(known - kTypeNames.begin());
   const auto [begin, end] = entry.range;
-  if (begin < 0 || end < begin || end - begin != entry.shape.count() * size_of(entry.type)) {
+  if (begin < 0 || end < begin ||
+      end - begin != entry.shape.count() * (entry.type ? size_of(*entry.type) : 1)) {
     throw Error("tensor {} has shape {}, which its bytes do not match", in_quotes(name),
                 entry.shape.text());
   }
@@ -84,7 +86,7 @@ void read_bytes(std::istream& in, void* to, std::size_t count) {
 template <class T>
 Tensor read_tensor(Context& context, std::istream& in, const Shape& shape) {
   // In pieces, so that a large tensor is not held twice.
-  constexpr Index kPiece = Index{1} << 16;
+  constexpr Index kPiece = Index{1} << 15;
   const Tensor flat = Tensor::lasting(context, {shape.count()},
                                       std::same_as<T, int> ? DType::i32 : context.device().real());
   std::vector<T> values;
@@ -92,8 +94,12 @@ Tensor read_tensor(Context& context, std::istream& in, const Shape& shape) {
     const Scope scope(context);
     values.resize(std::min(kPiece, flat.count() - at));
     read_bytes(in, values.data(), values.size() * sizeof(T));
-    flat.slice(0, at, at + std::ssize(values))
-        .assign(Tensor::from(context, {std::ssize(values)}, values));
+    const Tensor piece = flat.slice(0, at, at + std::ssize(values));
+    if (size_of(flat.type()) == Index{sizeof(T)}) {
+      context.backend().upload(piece.data(), values.data(), piece.count() * size_of(flat.type()));
+    } else {
+      piece.assign(Tensor::from(context, piece.shape(), values));
+    }
   }
   return flat.reshape(shape);
 }
@@ -121,6 +127,12 @@ TensorFile read_file(Context& context, const std::filesystem::path& path) {
   if (header.contains(kMetadata)) header[kMetadata].get_to(file.metadata);
   const auto data_bytes = static_cast<Index>(file_bytes - sizeof header_bytes - header_bytes);
   for (const Entry& entry : parse_entries(header, data_bytes)) {
+    if (!entry.type) {
+      ByteTensor& bytes =
+          file.bytes[entry.name] = {entry.shape, std::vector<std::int8_t>(entry.shape.count())};
+      read_bytes(in, bytes.values.data(), bytes.values.size());
+      continue;
+    }
     auto* read = read_tensor<float>;
     if (entry.type == DType::f64) read = read_tensor<double>;
     if (entry.type == DType::i32) read = read_tensor<int>;
@@ -135,13 +147,23 @@ void save_safetensors(const std::filesystem::path& path, const TensorFile& file)
   nlohmann::json header = nlohmann::json::object();
   if (!file.metadata.empty()) header[kMetadata] = file.metadata;
   Index end = 0;
-  for (const auto& [name, tensor] : file.tensors) {
+  const auto describe = [&](const std::string& name, std::string_view type, const Shape& shape,
+                            Index bytes) {
     if (name == kMetadata) throw Error("a tensor cannot be named {}", name);
-    const Index begin = std::exchange(end, end + tensor.count() * size_of(tensor.type()));
-    const auto sizes = tensor.shape().sizes();
-    header[name] = {{"dtype", kTypeNames[static_cast<std::size_t>(tensor.type())]},
-                    {"shape", std::vector(sizes.begin(), sizes.end())},
+    if (header.contains(name)) throw Error("two tensors are named {}", name);
+    const Index begin = std::exchange(end, end + bytes);
+    header[name] = {{"dtype", type},
+                    {"shape", std::vector(shape.sizes().begin(), shape.sizes().end())},
                     {"data_offsets", {begin, end}}};
+  };
+  for (const auto& [name, tensor] : file.tensors) {
+    describe(name, kTypeNames[static_cast<std::size_t>(tensor.type())], tensor.shape(),
+             tensor.count() * size_of(tensor.type()));
+  }
+  for (const auto& [name, bytes] : file.bytes) {  // last, so that the others stay aligned
+    if (std::ssize(bytes.values) != bytes.shape.count())
+      throw Error("{} does not fill its shape", name);
+    describe(name, kByteName, bytes.shape, bytes.shape.count());
   }
   std::string text;
   try {
@@ -163,6 +185,9 @@ void save_safetensors(const std::filesystem::path& path, const TensorFile& file)
     tensor.context().backend().download(bytes.data(), tensor.contiguous().data(),
                                         std::ssize(bytes));
     out.write(bytes);
+  }
+  for (const auto& [name, bytes] : file.bytes) {
+    out.write({reinterpret_cast<const char*>(bytes.values.data()), bytes.values.size()});
   }
   out.commit();
 }

@@ -18,6 +18,7 @@ void add_random_cases(Table& rows);
 void add_score_cases(Table& rows);
 void add_sequence_cases(Table& rows);
 void add_recurrent_cases(Table& rows);
+void add_frozen_cases(Table& rows);
 void add_crf_cases(Table& rows);
 void add_optimizer_cases(Table& rows);
 

@@ -11,6 +11,7 @@ Table table() {
   add_score_cases(rows);
   add_sequence_cases(rows);
   add_recurrent_cases(rows);
+  add_frozen_cases(rows);
   add_crf_cases(rows);
   add_optimizer_cases(rows);
   return rows;

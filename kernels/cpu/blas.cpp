@@ -37,7 +37,7 @@ BlasMatrix describe(View view, Index rows, Index columns) {
 }  // namespace
 
 void blas_multiply(const Product& product) {
-  const auto& [m, n, k, a, b, c, c_row, addend] = product;
+  const auto& [m, n, k, a, b, c, c_row, addend, frozen, first_column] = product;
   const bool adds = addend.data != nullptr;
   for (Index i = 0; i < m && adds && addend.data != c; ++i) {
     std::copy_n(addend.from(i, 0).data, n, c + i * c_row);

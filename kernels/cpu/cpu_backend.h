@@ -25,6 +25,8 @@ class CpuBackend final : public HostBackend {
   void map(const MapArgs& args) override;
   void reduce(const ReduceArgs& args) override;
   void gemm(const GemmArgs& args) override;
+  Index frozen_bytes(const FreezeArgs& args) const override;
+  void freeze(const FreezeArgs& args) override;
   void gather(const GatherArgs& args) override;
   void scatter(const ScatterArgs& args) override;
   void dropout(const DropoutArgs& args) override;
@@ -37,6 +39,7 @@ class CpuBackend final : public HostBackend {
   Index recurrent_saved_size(const RecurrentArgs& args) const override;
   void recurrent_forward(const RecurrentArgs& args) override;
   void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) override;
+  void unroll(const UnrollArgs& args) override;
   void crf(const CrfArgs& args) override;
   void viterbi(const ViterbiArgs& args) override;
   void grad_norm(const GradNormArgs& args) override;

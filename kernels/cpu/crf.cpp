@@ -71,42 +71,32 @@ class Slice {
         ranks_(ranks),
         exact_counts_(scratch),
         panels_(scratch + round_up((tags_ + 2) * tags_, 16)),
-        shares_(panels_ + ReusedMatrix::room(tags_, tags_)) {
+        shares_(panels_ + packed_size(tags_, tags_)) {
     std::fill_n(exact_counts_, (tags_ + 2) * tags_, 0.0F);
   }
 
   static Index room(const Chain& chain) {
-    return round_up((chain.tags + 2) * chain.tags, 16) +
-           ReusedMatrix::room(chain.tags, chain.tags) +
+    return round_up((chain.tags + 2) * chain.tags, 16) + packed_size(chain.tags, chain.tags) +
            round_up(chain.packing.batch * chain.tags, 16);
   }
 
   void forward() const {
-    ReusedMatrix moves({lattice_.moves, tags_}, panels_);
+    pack({lattice_.moves, tags_}, tags_, tags_, panels_);
     for (Index t = 0; t < packing_.steps && active(t) > 0; ++t) {
       const Index first = at(ranks_.begin, t);
-      if (t > 0) {
-        moves.multiply({active(t),
-                        tags_,
-                        tags_,
-                        {lattice_.before + first, tags_},
-                        moves.view(),
-                        lattice_.sums + first,
-                        tags_});
-      }
+      if (t > 0) times_moves(active(t), lattice_.before + first, lattice_.sums + first);
       for (Index i = 0; i < active(t); ++i) advance(ranks_.begin + i, t);
     }
   }
 
   /// Shares each tag's probability among the tags before it, by how much they added to its sum.
   void backward() const {
-    ReusedMatrix moves(View{lattice_.moves, tags_}.transposed(), panels_);
+    pack(View{lattice_.moves, tags_}.transposed(), tags_, tags_, panels_);
     for (Index t = packing_.steps - 1; t > 0; --t) {
       if (active(t) == 0) continue;
       for (Index i = 0; i < active(t); ++i) divide_by_sums(ranks_.begin + i, t);
       const Index first = at(ranks_.begin, t);
-      moves.multiply(
-          {active(t), tags_, tags_, {lattice_.sums + first, tags_}, moves.view(), shares_, tags_});
+      times_moves(active(t), lattice_.sums + first, shares_);
       const float* before = lattice_.before + first;
       const float* shares = shares_;
       float* earlier = probabilities(ranks_.begin, t - 1);
@@ -121,6 +111,12 @@ class Slice {
   }
 
  private:
+  /// out [rows, tags] = x times what is in the panels
+  void times_moves(Index rows, const float* x, float* out) const {
+    multiply_here(
+        {rows, tags_, tags_, {x, tags_}, {lattice_.moves, tags_}, out, tags_, {}, {panels_}});
+  }
+
   void advance(Index rank, Index t) const {
     const Chain& chain = lattice_.args.chain;
     const float* emissions = as<float>(chain.emissions) + at(rank, t);

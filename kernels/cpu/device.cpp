@@ -50,10 +50,12 @@ Device Device::cpu(const CpuOptions& options) {
     if (!options.simd.empty() && options.simd != hwy::TargetName(target)) continue;
     const int threads = options.threads > 0 ? options.threads : kernels::usable_cores();
     auto pool = std::make_shared<kernels::ThreadPool>(threads);
-    return Device({.name = fmt::format("cpu ({}, {} thread{})", hwy::TargetName(target), threads,
-                                       threads == 1 ? "" : "s"),
-                   .open = [pool, open = kernels::opener_for(target)] { return open(pool); },
-                   .threads = threads});
+    return Device(
+        {.name = fmt::format("cpu ({}, {} thread{})", hwy::TargetName(target), threads,
+                             threads == 1 ? "" : "s"),
+         .open = [pool, open = kernels::opener_for(target)] { return open(pool); },
+         .threads = threads,
+         .share = [pool](Index parts, FunctionRef<Index> job) { pool->run(parts, job); }});
   }
   throw Error("this processor has no {}; it has {}", options.simd, fmt::join(simd_targets(), ", "));
 }

@@ -20,28 +20,37 @@ inline constexpr Index kTileRows = 6;
 inline constexpr Index kTileVectors = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 ? 2 : 4;
 inline constexpr Index kTileColumns = kTileVectors * kLanes;
 
+/// Products are cut between columns at multiples of this, which suits every packed form.
+inline constexpr Index kColumnStep = 4 * kLanes;
+
 /// Shares independent products among the team's threads.
 void multiply(Team& team, std::span<const Product> products);
 
-/// A right-hand matrix that one thread multiplies by many times, as a time loop does its weights.
-/// It is packed on first need, into the order that the tiles read it in.
-class ReusedMatrix {
- public:
-  /// The floats that `panels` must hold for a [k, n] matrix.
-  static Index room(Index k, Index n) { return round_up(k * round_up(n, kTileColumns), 16); }
+/// On this thread. b is packed, or else `reads_in_place`. A loop that multiplies by one matrix
+/// again and again should go `backwards` every other time: it then starts on the columns that it
+/// ended on, which are still in the cache.
+void multiply_here(const Product& product, bool backwards = false);
 
-  ReusedMatrix(View b, float* panels) : b_(b), panels_(panels) {}
+/// Whether a product with these rows of a can do without packing b [k, n], and is faster so.
+bool reads_in_place(Index rows, View b, Index k, Index n);
 
-  View view() const { return b_; }
+// pack.cpp
 
-  /// `product.b` is view().
-  void multiply(const Product& product);
+/// The floats that a [k, n] matrix takes when it is packed.
+inline Index packed_size(Index k, Index n) { return round_up(k * round_up(n, kTileColumns), 16); }
 
- private:
-  View b_;
-  float* panels_;
-  bool packed_ = false;
-};
+/// Copies b [k, n] into panels [n / kTileColumns, k, kTileColumns], filling the last vector with
+/// zeros. That is the order in which the tiles read it.
+void pack(View b, Index k, Index n, float* panels);
+
+// int8.cpp
+
+/// Whether this instruction set multiplies bytes, and a row of this length is short enough.
+bool has_int8(Index k);
+Index int8_bytes(Index k, Index n);
+void pack_int8(View b, Index k, Index n, void* packed);
+/// a's rows are contiguous.
+void multiply_int8(const Product& product, bool backwards);
 
 }  // namespace reel::kernels::HWY_NAMESPACE
 

@@ -48,8 +48,9 @@ void update_piece(const UpdateScalars<float> scalars, const Trainable& p, Index 
   float* grad = as<float>(p.grad) + at;
   float* momentum = Rule != UpdateRule::rmsprop ? as<float>(p.momentum) + at : nullptr;
   float* variance = Rule != UpdateRule::sgd ? as<float>(p.variance) + at : nullptr;
-  for_each_vector(count, [=]<class D>(Lanes<D> lanes) {
-    Weight<hn::Vec<D>> weight{lanes.load(value), lanes.load(grad), lanes.splat(0), lanes.splat(0)};
+  for_each_vector(count, [=]<class L>(L lanes) {
+    Weight<typename L::V> weight{lanes.load(value), lanes.load(grad), lanes.splat(0),
+                                 lanes.splat(0)};
     if (Rule != UpdateRule::rmsprop) weight.momentum = lanes.load(momentum);
     if (Rule != UpdateRule::sgd) weight.variance = lanes.load(variance);
     weight = updated(Rule, scalars, weight);

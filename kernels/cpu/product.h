@@ -1,6 +1,6 @@
 #pragma once
 
-#include <reel/kernels/types.h>
+#include <reel/kernels/arguments.h>
 
 namespace reel::kernels {
 
@@ -20,13 +20,20 @@ struct Product {
   float* c;
   Index c_row;
   View addend{nullptr, 0};  ///< nothing, a bias (with a row stride of 0), or c itself
+  Frozen frozen{};          ///< a matrix that is packed already, if there is one
+  Index first_column = 0;   ///< of that matrix, at which b starts
 
-  Product accumulating() const { return {m, n, k, a, b, c, c_row, {c, c_row}}; }
+  Product accumulating() const {
+    Product sum = *this;
+    sum.addend = {c, c_row};
+    return sum;
+  }
 
   /// The product that makes one block of c.
   Product block(Index i, Index rows, Index j, Index columns) const {
     const View part = addend.data != nullptr ? addend.from(i, j) : addend;
-    return {rows, columns, k, a.from(i, 0), b.from(0, j), c + i * c_row + j, c_row, part};
+    return {rows,  columns, k,      a.from(i, 0),    b.from(0, j), c + i * c_row + j,
+            c_row, part,    frozen, first_column + j};
   }
 };
 

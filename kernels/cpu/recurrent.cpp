@@ -11,6 +11,7 @@
 
 #include "cpu/cpu_backend.h"
 #include "cpu/gemm.h"
+#include "cpu/slices.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace reel::kernels::HWY_NAMESPACE {
@@ -60,26 +61,25 @@ template <class CellType>
 class Slice {
  public:
   /// `scratch` holds room(args) floats.
-  Slice(const RecurrentArgs& args, int direction, Range ranks, float* scratch)
+  Slice(const RecurrentArgs& args, int direction, Range ranks, Frozen w, float* scratch)
       : args_(args),
         packing_(args.packing),
         saved_(args, direction),
         direction_(direction),
         hidden_(args.hidden),
         ranks_(ranks),
-        panels_(scratch),
-        zeros_(scratch + panel_room(args)),
+        w_(w),
+        zeros_(scratch),
         dh_(zeros_ + round_up(hidden_, 16)),
-        dc_(dh_ + packing_.batch * hidden_) {
+        dc_(dh_ + ranks.size() * hidden_) {
     std::fill_n(zeros_, hidden_, 0.0F);
   }
 
   static Index room(const RecurrentArgs& args) {
-    return panel_room(args) + round_up(args.hidden, 16) * (1 + 2 * args.packing.batch);
+    return round_up(args.hidden, 16) * (1 + 2 * args.packing.batch);
   }
 
   void forward() const {
-    ReusedMatrix w(weights(), panels_);
     for (Index rank = ranks_.begin; rank < ranks_.end; ++rank) {
       const bool needed = args_.initial.h != nullptr || length(rank) == 0;
       if (needed) pass_on(rank, 0, given(args_.initial.h, rank), given(args_.initial.c, rank));
@@ -89,15 +89,15 @@ class Slice {
       if (t > 0 || args_.initial.h != nullptr) {
         const View h{saved_.previous_h + first * hidden_, hidden_};
         float* z = saved_.gates + first * saved_.gate_row + args_.w_start();
-        w.multiply(Product{active(t), args_.width(), hidden_, h, w.view(), z, saved_.gate_row}
-                       .accumulating());
+        const Product z_plus_hw{active(t),       args_.width(),        hidden_, h, weights(), z,
+                                saved_.gate_row, {z, saved_.gate_row}, w_};
+        multiply_here(z_plus_hw, t % 2 == 1);
       }
       for (Index i = 0; i < active(t); ++i) step_forward(ranks_.begin + i, t);
     }
   }
 
   void backward(const RecurrentGrads& grads) const {
-    ReusedMatrix w(weights().transposed(), panels_);
     for (Index rank = ranks_.begin; rank < ranks_.end; ++rank) {
       std::copy_n(given(grads.final.h, rank), hidden_, dh(rank));
       std::copy_n(given(grads.final.c, rank), hidden_, dc(rank));
@@ -110,7 +110,16 @@ class Slice {
         std::fill_n(dc(ranks_.begin), count * hidden_, 0.0F);
       } else if (count > 0 && (t > 0 || grads.initial.h != nullptr)) {
         const View dz = saved_.z().from(packing_.offsets[t] + ranks_.begin, args_.w_start());
-        w.multiply({count, hidden_, args_.width(), dz, w.view(), dh(ranks_.begin), hidden_});
+        multiply_here({count,
+                       hidden_,
+                       args_.width(),
+                       dz,
+                       weights().transposed(),
+                       dh(ranks_.begin),
+                       hidden_,
+                       {},
+                       w_},
+                      t % 2 == 1);
         for (Index rank = ranks_.begin; rank < ranks_.begin + count; ++rank) {
           if (args_.mask != nullptr) copy_masked(dh(rank), rank, dh(rank));
         }
@@ -125,8 +134,8 @@ class Slice {
   static constexpr Index kGates = z_blocks(CellType::kKind);
   static constexpr bool kMemory = has_memory(CellType::kKind);
 
-  template <class D>
-  using Gates = std::array<hn::Vec<D>, kGates>;
+  template <class L>
+  using Gates = std::array<typename L::V, kGates>;
 
   void step_forward(Index rank, Index t) const {
     const Index row = packing_.offsets[t] + rank;
@@ -135,8 +144,8 @@ class Slice {
     float* h = as<float>(args_.y) + output_at(rank, t);
     float* c = kMemory ? saved_.c + row * hidden : zeros_;
     const float* previous_c = c_before(rank, t);
-    for_each_vector(hidden, [=]<class D>(Lanes<D> lanes) {
-      Gates<D> gates = load_gates(lanes, z, hidden);
+    for_each_vector(hidden, [=]<class L>(L lanes) {
+      Gates<L> gates = load_gates(lanes, z, hidden);
       const auto state = CellType::forward(gates, lanes.load(previous_c));
       store_gates(lanes, gates, z, hidden);
       lanes.store(state.h, h);
@@ -154,23 +163,23 @@ class Slice {
     const float* previous_c = c_before(rank, t);
     const float* h_grad = dh(rank);
     float* c_grad = dc(rank);
-    for_each_vector(hidden, [=]<class D>(Lanes<D> lanes) {
-      Gates<D> gates = load_gates(lanes, z, hidden);
-      const State<hn::Vec<D>> grad{lanes.load(h_grad) + lanes.load(dy), lanes.load(c_grad)};
+    for_each_vector(hidden, [=]<class L>(L lanes) {
+      Gates<L> gates = load_gates(lanes, z, hidden);
+      const State<typename L::V> grad{lanes.load(h_grad) + lanes.load(dy), lanes.load(c_grad)};
       lanes.store(CellType::backward(gates, lanes.load(previous_c), lanes.load(c), grad), c_grad);
       store_gates(lanes, gates, z, hidden);
     });
   }
 
-  template <class D>
-  static Gates<D> load_gates(Lanes<D> lanes, const float* z, Index hidden) {
-    Gates<D> gates;
+  template <class L>
+  static Gates<L> load_gates(L lanes, const float* z, Index hidden) {
+    Gates<L> gates;
     HWY_UNROLL(4) for (Index g = 0; g < kGates; ++g) gates[g] = lanes.load(z + g * hidden);
     return gates;
   }
 
-  template <class D>
-  static void store_gates(Lanes<D> lanes, const Gates<D>& gates, float* z, Index hidden) {
+  template <class L>
+  static void store_gates(L lanes, const Gates<L>& gates, float* z, Index hidden) {
     HWY_UNROLL(4) for (Index g = 0; g < kGates; ++g) lanes.store(gates[g], z + g * hidden);
   }
 
@@ -210,16 +219,11 @@ class Slice {
     return (row * args_.directions + direction_) * hidden_;
   }
 
-  static Index panel_room(const RecurrentArgs& args) {
-    const Index width = args.width();
-    return std::max(ReusedMatrix::room(args.hidden, width), ReusedMatrix::room(width, args.hidden));
-  }
-
   View weights() const { return {as<float>(args_.weights[direction_].w), args_.width()}; }
   Index length(Index rank) const { return packing_.lengths[packing_.order[rank]]; }
   Index active(Index t) const { return active_among(packing_, ranks_, t); }
-  float* dh(Index rank) const { return dh_ + rank * hidden_; }
-  float* dc(Index rank) const { return dc_ + rank * hidden_; }
+  float* dh(Index rank) const { return dh_ + (rank - ranks_.begin) * hidden_; }
+  float* dc(Index rank) const { return dc_ + (rank - ranks_.begin) * hidden_; }
 
   const RecurrentArgs& args_;
   Packing packing_;
@@ -227,31 +231,41 @@ class Slice {
   int direction_;
   Index hidden_;
   Range ranks_;
-  float* panels_;  // W, packed
-  float* zeros_;   // [hidden] stands for any state that is not given
-  float* dh_;      // [batch, hidden] by rank: the gradient that later steps send back
-  float* dc_;      // [batch, hidden]
+  Frozen w_;      // W as this pass multiplies by it, unless it is read in place
+  float* zeros_;  // [hidden] stands for any state that is not given
+  float* dh_;     // [batch, hidden] by rank: the gradient that later steps send back
+  float* dc_;     // [batch, hidden]
 };
 
+/// Packs each direction's W, or its transpose, once for all steps and all threads.
+std::array<Frozen, 2> pack_w(Team& team, const RecurrentArgs& args, bool transposed) {
+  const Index k = transposed ? args.width() : args.hidden;
+  const Index n = transposed ? args.hidden : args.width();
+  const auto w_of = [&](Index direction) {
+    const View w{as<float>(args.weights[direction].w), args.width()};
+    return transposed ? w.transposed() : w;
+  };
+  if (reads_in_place(args.packing.used_rows(), w_of(0), k, n)) return {};
+  const Index size = packed_size(k, n);
+  auto* panels = team.scratch().take<float>(args.directions * size);
+  const Index each = divide_up(n, kTileColumns);
+  team.for_each(args.directions * each, k * kTileColumns / 4, [&](Index panel) {
+    const Index j = panel % each * kTileColumns;
+    pack(w_of(panel / each).from(0, j), k, std::min(kTileColumns, n - j),
+         panels + panel / each * size + j * k);
+  });
+  return {Frozen{panels}, Frozen{panels + (args.directions - 1) * size}};
+}
+
 template <class F>
-void for_each_slice(Team& team, const RecurrentArgs& args, const F& run) {
-  const Index work = args.packing.used_rows() * args.hidden * args.width() / 8;
-  const Index threads = team.parts_for(work * args.directions);
-  const Index slices =
-      std::clamp(args.packing.batch / 2, Index{1}, divide_up(threads, args.directions));
-  const Index parts = args.directions * slices;
-  const Index used = std::min(threads, parts);
+void run_slices(Team& team, const RecurrentArgs& args, bool backward, const F& run) {
+  const Arena::Frame frame(team.scratch());
+  const std::array<Frozen, 2> w = pack_w(team, args, backward);
   with_cell(args.cell, [&]<class CellType>(CellType) {
-    const Arena::Frame frame(team.scratch());
-    const Index room = Slice<CellType>::room(args);
-    auto* scratch = team.scratch().take<float>(used * room);
-    team.run(used, [&](Index thread) {
-      for (Index part = thread; part < parts; part += used) {
-        run(Slice<CellType>(args, static_cast<int>(part / slices),
-                            share_of(args.packing, part % slices, slices),
-                            scratch + thread * room));
-      }
-    });
+    for_each_slice(team, args, Slice<CellType>::room(args),
+                   [&](int direction, Range ranks, float* scratch) {
+                     run(Slice<CellType>(args, direction, ranks, w[direction], scratch));
+                   });
   });
 }
 
@@ -260,11 +274,6 @@ template <class F>
 void multiply_each(Team& team, const RecurrentArgs& args, const F& product) {
   const std::array<Product, 2> products = {product(0), product(args.directions - 1)};
   multiply(team, std::span(products).first(args.directions));
-}
-
-void clear_spare_rows(const Packing& packing, Real* rows, Index width) {
-  std::fill(as<float>(rows) + packing.used_rows() * width, as<float>(rows) + packing.rows * width,
-            0.0F);
 }
 
 void add_weight_grads(Team& team, const RecurrentArgs& args, const RecurrentGrads& grads) {
@@ -344,12 +353,12 @@ void CpuBackend::recurrent_forward(const RecurrentArgs& args) {
       std::copy_n(bias, args.w_start(), saved.gates + row * saved.gate_row + width);
     });
   }
-  for_each_slice(team_, args, [](const auto& slice) { slice.forward(); });
+  run_slices(team_, args, false, [](const auto& slice) { slice.forward(); });
   clear_spare_rows(args.packing, args.y, args.directions * args.hidden);
 }
 
 void CpuBackend::recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) {
-  for_each_slice(team_, args, [&](const auto& slice) { slice.backward(grads); });
+  run_slices(team_, args, true, [&](const auto& slice) { slice.backward(grads); });
   add_weight_grads(team_, args, grads);
   if (grads.x != nullptr) write_input_grads(team_, args, grads.x);
 }

@@ -78,7 +78,8 @@ void CpuBackend::dropout(const DropoutArgs& args) {
     const std::uint32_t key = row_key(args, row);
     const float* x = as<float>(args.x) + row * args.width;
     float* out = as<float>(args.out) + row * args.width;
-    for_each_vector(args.width, [=]<class D>(Lanes<D> lanes) {
+    for_each_vector(args.width, [=]<class L>(L lanes) {
+      using D = L::Tag;
       const auto dropped =
           top_random_bits(key, lanes) < hn::Set(hn::RebindToSigned<D>(), threshold);
       const auto factor = hn::IfThenZeroElse(hn::RebindMask(D(), dropped), lanes.splat(scale));
@@ -113,9 +114,10 @@ void CpuBackend::pool_backward(const PoolArgs& args) {
     if (args.op != PoolOp::max) return add_scaled(out, pool_weight(args, seq), grad, width);
     const int* winners = args.winners + seq * width;
     const int position = packing.position[row];
-    for_each_vector(width, [=]<class D>(Lanes<D> lanes) {
+    for_each_vector(width, [=]<class L>(L lanes) {
+      using D = L::Tag;
       const hn::RebindToSigned<D> integers;
-      const auto won = hn::LoadU(integers, winners + lanes.at) == hn::Set(integers, position);
+      const auto won = lanes.load(winners) == hn::Set(integers, position);
       const auto share = hn::IfThenElseZero(hn::RebindMask(D(), won), lanes.load(grad));
       lanes.store(lanes.load(out) + share, out);
     });

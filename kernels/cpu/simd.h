@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
+#include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
 namespace reel::kernels::HWY_NAMESPACE {
@@ -27,41 +28,85 @@ using Vector = hn::Vec<Full>;
 inline constexpr Index kLanes = HWY_LANES(float);
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-/// One vector's worth of an array, starting at element `at`.
+/// One vector's worth of an array, starting at element `at`. The elements are floats or ints.
 template <class D>
 struct Lanes {
   using V = hn::Vec<D>;
+  using Tag = D;
   Index at;
 
-  V load(const float* array) const { return hn::LoadU(D(), array + at); }
-  void store(V value, float* array) const { hn::StoreU(value, D(), array + at); }
+  template <class T>
+  auto load(const T* array) const {
+    return hn::LoadU(hn::Rebind<T, D>(), array + at);
+  }
+  template <class T>
+  void store(hn::Vec<hn::Rebind<T, D>> value, T* array) const {
+    hn::StoreU(value, hn::Rebind<T, D>(), array + at);
+  }
   static V splat(float value) { return hn::Set(D(), value); }
+  /// Zero in the lanes that lie past the array's end.
+  static V within(V value) { return value; }
 };
 
-/// Calls `body` with whole vectors, then with single lanes, until `count` elements are covered.
+/// Only AVX-512 promises that the lanes which a mask leaves out cannot fault.
+inline constexpr bool kMasksTails = HWY_TARGET == HWY_AVX3;
+
+/// The same for an array's last `count` elements, which do not fill a vector.
+struct LastLanes : Lanes<Full> {
+  Index count;
+
+  template <class T>
+  auto load(const T* array) const {
+    const hn::Rebind<T, Full> d;
+    return hn::MaskedLoad(hn::FirstN(d, count), d, array + at);
+  }
+  template <class T>
+  void store(hn::Vec<hn::Rebind<T, Full>> value, T* array) const {
+    const hn::Rebind<T, Full> d;
+    hn::BlendedStore(value, hn::FirstN(d, count), d, array + at);
+  }
+  V within(V value) const { return hn::IfThenElseZero(hn::FirstN(Full(), count), value); }
+};
+
+/// Calls `body` with whole vectors, then with what is left, until `count` elements are covered.
 template <class F>
 HWY_INLINE HWY_FLATTEN void for_each_vector(Index count, const F& body) {
   Index at = 0;
   for (; at + kLanes <= count; at += kLanes) body(Lanes<Full>{at});
-  for (; at < count; ++at) body(Lanes<Single>{at});
+  if constexpr (kMasksTails) {
+    if (at < count) body(LastLanes{{at}, count - at});
+  } else {
+    for (; at < count; ++at) body(Lanes<Single>{at});
+  }
 }
 
 /// The sum of `term(lanes)` over `count` elements.
 template <class F>
 HWY_INLINE HWY_FLATTEN float sum_over(Index count, const F& term) {
   Vector sums = hn::Zero(Full());
-  Index at = 0;
-  for (; at + kLanes <= count; at += kLanes) sums = sums + term(Lanes<Full>{at});
-  float sum = hn::GetLane(hn::SumOfLanes(Full(), sums));
-  for (; at < count; ++at) sum += hn::GetLane(term(Lanes<Single>{at}));
-  return sum;
+  float singles = 0;
+  for_each_vector(count, [&]<class L>(L lanes) {
+    if constexpr (std::is_same_v<typename L::V, Vector>) {
+      sums = sums + lanes.within(term(lanes));
+    } else {
+      singles += hn::GetLane(term(lanes));
+    }
+  });
+  return hn::GetLane(hn::SumOfLanes(Full(), sums)) + singles;
+}
+
+/// A copy that is inlined, for rows that are too short to be worth a call.
+HWY_INLINE void copy_row(const float* from, Index count, float* to) {
+  for_each_vector(count, [=](auto lanes) { lanes.store(lanes.load(from), to); });
 }
 
 /// A NaN may be passed over.
 HWY_INLINE float largest(const float* x, Index count) {
   Vector tops = hn::Set(Full(), -kInfinity);
   Index at = 0;
-  for (; at + kLanes <= count; at += kLanes) tops = hn::Max(hn::LoadU(Full(), x + at), tops);
+  for (; count >= kLanes && at < count; at += kLanes) {  // the last overlaps the one before
+    tops = hn::Max(hn::LoadU(Full(), x + std::min(at, count - kLanes)), tops);
+  }
   float top = hn::GetLane(hn::MaxOfLanes(Full(), tops));
   for (; at < count; ++at) top = std::max(top, x[at]);
   return top;
@@ -78,8 +123,8 @@ HWY_INLINE void add_scaled(float* out, float factor, const float* x, Index count
 /// `row(i)` points at row i. A NaN beats every number. `winners` may be null.
 template <class F>
 HWY_INLINE void first_maximum(Index count, Index width, const F& row, float* out, int* winners) {
-  for_each_vector(width, [&]<class D>(Lanes<D> lanes) {
-    const hn::RebindToSigned<D> integers;
+  for_each_vector(width, [&]<class L>(L lanes) {
+    const hn::RebindToSigned<typename L::Tag> integers;
     auto top = lanes.load(row(0));
     auto winner = hn::Zero(integers);
     for (int i = 1; i < count; ++i) {
@@ -89,7 +134,7 @@ HWY_INLINE void first_maximum(Index count, Index width, const F& row, float* out
       winner = hn::IfThenElse(hn::RebindMask(integers, wins), hn::Set(integers, i), winner);
     }
     lanes.store(top, out);
-    if (winners != nullptr) hn::StoreU(winner, integers, winners + lanes.at);
+    if (winners != nullptr) lanes.store(winner, winners);
   });
 }
 

@@ -55,6 +55,13 @@ Owned<cudaStream_t> Card::make_stream() const {
 }
 
 // cudaMalloc aligns to 256 bytes. cudaFree waits for the work that is queued on the card.
+Owned<cudaEvent_t> Card::make_event(unsigned flags) const {
+  make_current();
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "make an event");
+  return {event, cudaEventDestroy};
+}
+
 std::shared_ptr<void> Card::allocate(Index bytes) const {
   make_current();
   void* memory = nullptr;

@@ -31,6 +31,7 @@ class Card {
   /// Backends share it, so that threads need no more care with each other than on a CPU.
   cudaStream_t work_stream() const { return work_stream_.get(); }
   Owned<cudaStream_t> make_stream() const;
+  Owned<cudaEvent_t> make_event(unsigned flags) const;
 
   std::shared_ptr<void> allocate(Index bytes) const;
 

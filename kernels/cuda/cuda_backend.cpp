@@ -43,6 +43,20 @@ void CudaBackend::synchronize() {
   raise_fault(found);
 }
 
+double CudaBackend::seconds_of(FunctionRef<> work) {
+  graphs_.expect_outside_step("take a time");
+  const Card& card = stream_.card();
+  const Owned<cudaEvent_t> start = card.make_event(cudaEventDefault);
+  const Owned<cudaEvent_t> end = card.make_event(cudaEventDefault);
+  card.check(cudaEventRecord(start.get(), stream_.handle()), "take a time");
+  work();
+  card.check(cudaEventRecord(end.get(), stream_.handle()), "take a time");
+  synchronize();
+  float milliseconds = 0;
+  card.check(cudaEventElapsedTime(&milliseconds, start.get(), end.get()), "take a time");
+  return milliseconds / 1e3;
+}
+
 void CudaBackend::queue_download(void* host, const void* device, Index bytes) {
   graphs_.expect_outside_step("read a result or wait for one");
   if (bytes == 0) return;

@@ -25,6 +25,7 @@ class CudaBackend final : public Backend {
   void upload(void* device, const void* host, Index bytes) override;
   void download(void* host, const void* device, Index bytes) override;
   void synchronize() override;
+  double seconds_of(FunctionRef<> work) override;
   void replay(std::uint64_t key, FunctionRef<> step) override { graphs_.replay(key, step); }
   void forget_replays() override { graphs_.forget(); }
 
@@ -33,6 +34,9 @@ class CudaBackend final : public Backend {
   void map(const MapArgs& args) override;
   void reduce(const ReduceArgs& args) override;
   void gemm(const GemmArgs& args) override;
+  // cuBLAS reads a matrix where it lies.
+  Index frozen_bytes(const FreezeArgs& /*args*/) const override { return 0; }
+  void freeze(const FreezeArgs& /*args*/) override {}
   void gather(const GatherArgs& args) override;
   void scatter(const ScatterArgs& args) override;
   void random(const RandomArgs& args) override;
@@ -47,6 +51,7 @@ class CudaBackend final : public Backend {
   Index recurrent_saved_size(const RecurrentArgs& args) const override;
   void recurrent_forward(const RecurrentArgs& args) override;
   void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) override;
+  void unroll(const UnrollArgs& args) override;
   void crf(const CrfArgs& args) override;
   void viterbi(const ViterbiArgs& args) override;
   void grad_norm(const GradNormArgs& args) override;
@@ -60,6 +65,8 @@ class CudaBackend final : public Backend {
   void clear_fault();
   void queue_download(void* host, const void* device, Index bytes);
 
+  /// The loop through time, given x U as [directions, rows, width].
+  void run_steps(const RecurrentArgs& args, const float* xu);
   /// sums += the sum of x's rows
   void add_rows(const Real* x, Index rows, Index width, Real* sums);
   /// out [rows, columns] = from, read with these strides

@@ -216,7 +216,31 @@ void CudaBackend::recurrent_forward(const RecurrentArgs& args) {
           {args.weights[d].u, width},
           as_real(xu + d * rows * width)});
   }
-  stream_.launch(clear_spare_rows, threads_for(rows * args.directions * args.hidden), args);
+  run_steps(args, xu);
+}
+
+void CudaBackend::unroll(const UnrollArgs& args) {
+  RecurrentArgs layer = args.layer;
+  const Index rows = layer.packing.rows;
+  const Index width = layer.width();
+  const Arena::Frame frame(scratch_);
+  layer.mask = nullptr;
+  layer.saved = as_real(scratch_.take<float>(recurrent_saved_size(layer)));
+  auto* xu = scratch_.take<float>(layer.directions * rows * width);
+  for (int d = 0; d < layer.directions; ++d) {
+    float* own = xu + d * rows * width;
+    if (args.places != nullptr) {
+      gather({{rows, args.xu_rows, width, rows, args.places}, args.xu[d], as_real(own)});
+    } else {
+      copy_matrix(own, rows, width, {args.xu[d], {width, 1}});
+    }
+  }
+  run_steps(layer, xu);
+}
+
+void CudaBackend::run_steps(const RecurrentArgs& args, const float* xu) {
+  const Index outputs = args.packing.rows * args.directions * args.hidden;
+  stream_.launch(clear_spare_rows, threads_for(outputs), args);
   stream_.launch(start_sequences, tiles_for(args), args);
   with_cell(args.cell, [&]<class CellType>(CellType) {
     for (Index t = 0; t < args.packing.steps; ++t) {

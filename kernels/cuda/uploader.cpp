@@ -10,11 +10,7 @@ Uploader::Uploader(const Stream& stream) : stream_(stream) {
   void* ring = nullptr;
   card.check(cudaMallocHost(&ring, kSlots * kSlotBytes), "pin host memory");
   ring_.reset(ring, cudaFreeHost);
-  for (Owned<cudaEvent_t>& owned : emptied_) {
-    cudaEvent_t event = nullptr;
-    card.check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
-    owned.reset(event, cudaEventDestroy);
-  }
+  for (Owned<cudaEvent_t>& event : emptied_) event = card.make_event(cudaEventDisableTiming);
 }
 
 void Uploader::upload(void* device, const void* host, Index bytes) {

@@ -3,6 +3,7 @@
 #include <reel/kernels/arena.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "host/lines.h"
 #include "shared/cast.h"
@@ -39,6 +40,12 @@ void HostBackend::upload(void* device, const void* host, Index bytes) {
 
 void HostBackend::download(void* host, const void* device, Index bytes) {
   std::copy_n(static_cast<const char*>(device), bytes, static_cast<char*>(host));
+}
+
+double HostBackend::seconds_of(FunctionRef<> work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void HostBackend::copy(const CopyArgs& args) {

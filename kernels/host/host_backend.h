@@ -14,6 +14,7 @@ class HostBackend : public Backend {
   void upload(void* device, const void* host, Index bytes) final;
   void download(void* host, const void* device, Index bytes) final;
   void synchronize() final {}
+  double seconds_of(FunctionRef<> work) final;
   void replay(std::uint64_t /*key*/, FunctionRef<> step) final { step(); }
   void forget_replays() final {}
 

@@ -17,6 +17,12 @@ inline void check_ids(const Bags& bags) {
   }
 }
 
+inline void check_places(const UnrollArgs& args) {
+  if (args.places == nullptr) return;
+  const Index rows = args.layer.packing.used_rows();
+  check_ids({rows, args.xu_rows, args.layer.width(), rows, args.places});
+}
+
 inline void check_labels(const int* labels, Index rows, Index classes) {
   for (Index row = 0; row < rows; ++row) check(label_fault(labels, row, classes));
 }

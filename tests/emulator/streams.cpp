@@ -9,6 +9,7 @@
 namespace reel::emulator {
 
 struct Event {
+  bool keeps_time;
   Queue* queue = nullptr;
   Index works = 0;  // that were queued before it
 };
@@ -64,8 +65,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   });
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
-  return call([&] { *event = new Event; });
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return call([&] { *event = new Event{(flags & cudaEventDisableTiming) == 0}; });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
@@ -73,7 +74,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return call([&] { *event = {stream, stream->queued()}; });
+  return call([&] { *event = {event->keeps_time, stream, stream->queued()}; });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
@@ -82,6 +83,16 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     if (event->queue == nullptr || event->queue->finished >= event->works) return;
     ++state().calls.waits;
     event->queue->run_until(event->works);
+  });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return call([&] {
+    for (const Event* event : {start, end}) {
+      if (!event->keeps_time || event->queue == nullptr) throw Error("the event has no time");
+      if (event->queue->finished < event->works) throw Error("the event is still to come");
+    }
+    *milliseconds = static_cast<float>(end->works - start->works);
   });
 }
 

@@ -3,10 +3,15 @@
 #include <reel/tensor/tensor.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace reel {
+
+struct FreezeOptions {
+  bool int8 = false;  ///< lets a CPU multiply in 8-bit integers, which is faster and less exact
+};
 
 /// A tensor that is learned. Copies share the value and the gradient.
 class Parameter {
@@ -16,6 +21,9 @@ class Parameter {
 
   /// Takes a copy of `initial`.
   explicit Parameter(const Tensor& initial, Updates updates = Updates::whole);
+  /// Uniform on (-bound, bound), unless the context is loading.
+  static Parameter uniform(Context& context, const Shape& shape, double bound,
+                           Updates updates = Updates::whole);
 
   const Tensor& value() const { return state_->value; }
   /// The sum of every backward pass since it was last cleared. It is made on first use, so a model
@@ -25,13 +33,25 @@ class Parameter {
   const Tensor& touched() const;
   void clear_grad() const;
 
+  /// Makes `value` its own, with no copy. It has the same shape, and owns its memory.
+  void adopt(const Tensor& value) const;
+
+  /// Ends its learning: the value must not be changed again, and `grad` throws. In return the
+  /// device may pack a matrix once, for all the predictions to come.
+  void freeze(const FreezeOptions& options = {}) const;
+  const std::optional<kernels::Frozen>& frozen() const { return state_->frozen; }
+
   bool operator==(const Parameter&) const = default;
 
  private:
   struct State {
     Tensor value, grad, touched;
     Updates updates;
+    std::optional<kernels::Frozen> frozen;
+    std::shared_ptr<void> packed;  // what that points at
   };
+
+  explicit Parameter(State state) : state_(std::make_shared<State>(std::move(state))) {}
 
   std::shared_ptr<State> state_;
 };
@@ -42,6 +62,8 @@ struct NamedParameter {
 };
 
 using Parameters = std::vector<NamedParameter>;
+
+void freeze(const Parameters& parameters, const FreezeOptions& options = {});
 
 /// Adds `more` to `list`, with "prefix." before each name.
 void append(Parameters& list, const std::string& prefix, const Parameters& more);

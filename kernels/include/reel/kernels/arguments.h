@@ -82,6 +82,22 @@ struct Matrix {
   bool transposed = false;
 };
 
+/// Weights that will not change again, copied into the form that a backend multiplies by fastest.
+/// A backend that reads them where they lie makes no copy, and `packed` is then null.
+struct Frozen {
+  const void* packed = nullptr;
+  /// Lets the backend round each of their columns to 255 levels, and each row that meets them to
+  /// 127, and multiply in integers.
+  bool int8 = false;
+};
+
+struct FreezeArgs {
+  Index k, n;
+  const Real* weights;  ///< [k, n]
+  bool int8 = false;
+  void* packed = nullptr;  ///< [frozen_bytes]
+};
+
 /// c = a b + bias, or c += a b
 struct GemmArgs {
   Index m, n, k;
@@ -90,6 +106,7 @@ struct GemmArgs {
   Real* c;   ///< [m, n]
   bool accumulate = false;
   const Real* bias = nullptr;  ///< [n], only without `accumulate`
+  Frozen frozen_b;             ///< likewise, and only if a is not transposed
 };
 
 // ---- Rows of a table ----
@@ -285,6 +302,19 @@ struct RecurrentGrads {
   Real* x = nullptr;  ///< null if not wanted
   RecurrentState<Real*> initial;
   std::array<RecurrentWeights<Real*>, 2> weights;  ///< +=
+};
+
+/// The loop through time alone, for prediction: x U is given, and nothing is kept for a backward
+/// pass. Of `layer` it ignores `input`, each u, `x`, `mask` and `saved`.
+struct UnrollArgs {
+  RecurrentArgs layer;
+  std::array<const Real*, 2> xu;  ///< [xu_rows, width] for each direction, without the bias
+  Index xu_rows;
+  /// [rows] the row of `xu` that each row uses, or kNone for zeros. Without it, each uses its own.
+  const int* places = nullptr;
+  std::array<Frozen, 2> frozen_w;
+
+  constexpr Index place_of(Index row) const { return places != nullptr ? places[row] : row; }
 };
 
 // ---- Conditional random field ----

@@ -25,6 +25,8 @@ class Backend {
   virtual void upload(void* device, const void* host, Index bytes) = 0;
   virtual void download(void* host, const void* device, Index bytes) = 0;
   virtual void synchronize() = 0;
+  /// Waits for the calls that `work` makes, and returns how long the device took over them.
+  virtual double seconds_of(FunctionRef<> work) = 0;
 
   /// Runs `step`, or repeats the kernel calls that it made when last given this key. A step
   /// therefore makes the same calls whenever its key is the same, and no uploads or downloads.
@@ -39,6 +41,10 @@ class Backend {
   virtual void map(const MapArgs& args) = 0;
   virtual void reduce(const ReduceArgs& args) = 0;
   virtual void gemm(const GemmArgs& args) = 0;
+
+  /// How much `args.packed` needs, which may be nothing.
+  virtual Index frozen_bytes(const FreezeArgs& args) const = 0;
+  virtual void freeze(const FreezeArgs& args) = 0;
 
   virtual void gather(const GatherArgs& args) = 0;
   virtual void scatter(const ScatterArgs& args) = 0;
@@ -60,6 +66,7 @@ class Backend {
   virtual Index recurrent_saved_size(const RecurrentArgs& args) const = 0;
   virtual void recurrent_forward(const RecurrentArgs& args) = 0;
   virtual void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) = 0;
+  virtual void unroll(const UnrollArgs& args) = 0;
 
   virtual void crf(const CrfArgs& args) = 0;
   virtual void viterbi(const ViterbiArgs& args) = 0;

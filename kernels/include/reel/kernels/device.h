@@ -33,6 +33,11 @@ class Device {
     /// How much a matrix product may change each input, relative to it, before it multiplies.
     double product_error = 0;
     int threads = 1;  ///< of the CPU, that share each kernel
+    /// Calls `job` for each part on those threads, and waits. `job` must not throw. The kernels
+    /// that it calls stay on its own thread.
+    std::function<void(Index parts, FunctionRef<Index> job)> share = [](Index parts, auto job) {
+      for (Index part = 0; part < parts; ++part) job(part);
+    };
   };
 
   explicit Device(Driver driver) : driver_(std::make_shared<const Driver>(std::move(driver))) {}

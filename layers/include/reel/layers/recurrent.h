@@ -3,6 +3,7 @@
 #include <reel/layers/dropout.h>
 #include <reel/layers/stepwise.h>
 
+#include <array>
 #include <vector>
 
 namespace reel {
@@ -34,6 +35,13 @@ struct RecurrentResult {
   State state;      ///< [layers * directions, batch, hidden] after each sequence's own last step
 };
 
+/// x U for a frozen layer. A caller that meets the same x again and again can keep these.
+struct InputProducts {
+  Layout layout;
+  std::array<Tensor, 2> xu;  ///< [any rows, U's width] for each direction
+  Tensor places;             ///< i32 [rows] which of those each row uses; if undefined, its own
+};
+
 /// Stacked recurrent layers over a ragged batch, in one direction or both.
 class Recurrent {
  public:
@@ -45,17 +53,25 @@ class Recurrent {
   /// LSTM takes or gives a c.
   RecurrentResult run(const Sequence& x, const State& initial = {}) const;
 
+  // Once its parameters are frozen, `run` predicts with these two.
+
+  /// For x [rows, input], each direction's x U.
+  std::array<Tensor, 2> times_u(const Tensor& x, int layer = 0) const;
+  RecurrentResult predict(Tape& tape, InputProducts products, const State& initial = {}) const;
+
   /// A layer that shares these parameters, in another form.
   Recurrent in_form(Form form) const;
 
   Cell cell() const { return cell_; }
+  int directions() const { return options_.bidirectional ? 2 : 1; }
   Shape state_shape(Index batch) const { return {std::ssize(weights_), batch, options_.hidden}; }
   Index output_width() const { return directions() * options_.hidden; }
   /// "0.forward.u", "0.forward.w", "0.forward.b", "0.backward.u" and so on, by layer.
   Parameters parameters() const;
 
  private:
-  int directions() const { return options_.bidirectional ? 2 : 1; }
+  /// Checks a state, and returns what its cell starts from.
+  State start_from(const State& initial, Index batch) const;
   Tensor draw_mask(Tape& tape, Index batch) const;
 
   Cell cell_;

@@ -14,6 +14,8 @@ struct ContextOptions {
   /// Lets a GPU round up the sizes of ragged batches, so that `replay` meets few shapes. Layers and
   /// losses leave the spare rows out, but `sum` or `mean` over a sequence's data would count them.
   bool spare_rows = false;
+  /// For layers whose weights will come from a file: they start with none, and not at random.
+  bool loading = false;
 };
 
 /// One thread's use of a device: its queue of work, its temporary memory and its random stream.
@@ -26,6 +28,7 @@ class Context {
   ~Context() = default;
 
   const Device& device() const { return device_; }
+  bool is_loading() const { return loading_; }
   kernels::Backend& backend() { return *backend_; }
 
   /// Runs `step`, which a GPU may record once and repeat for the same `key`. So what the step's
@@ -66,7 +69,7 @@ class Context {
   std::vector<std::uint64_t> scopes_;
   std::uint64_t scopes_opened_ = 0;
   std::uint64_t seed_;
-  bool spare_rows_;
+  bool spare_rows_, loading_;
   std::shared_ptr<void> step_;  // one int, on the device
   int draws_ = 0;
 };

@@ -50,9 +50,11 @@ Tensor softmax(const Tensor& x);
 Tensor log_softmax(const Tensor& x);
 
 /// [..., m, k] times [k, n], or times [..., k, n] with the same leading axes.
-Tensor matmul(const Tensor& a, const Tensor& b);
+/// `frozen` is b, if it is a frozen parameter.
+Tensor matmul(const Tensor& a, const Tensor& b, kernels::Frozen frozen = {});
 /// x [..., k] times weight [k, n], plus bias [n], in one kernel.
-Tensor affine(const Tensor& x, const Tensor& weight, const Tensor& bias);
+Tensor affine(const Tensor& x, const Tensor& weight, const Tensor& bias,
+              kernels::Frozen frozen = {});
 /// out += matmul(a, b)
 void add_matmul(const Tensor& out, const Tensor& a, const Tensor& b);
 

@@ -21,6 +21,7 @@ class ForwardingBackend : public Backend {
     to_->download(host, device, bytes);
   }
   void synchronize() override { to_->synchronize(); }
+  double seconds_of(FunctionRef<> work) override { return to_->seconds_of(work); }
   void replay(std::uint64_t key, FunctionRef<> step) override { to_->replay(key, step); }
   void forget_replays() override { to_->forget_replays(); }
   void increment(int* counter) override { to_->increment(counter); }
@@ -28,6 +29,8 @@ class ForwardingBackend : public Backend {
   void map(const MapArgs& args) override { to_->map(args); }
   void reduce(const ReduceArgs& args) override { to_->reduce(args); }
   void gemm(const GemmArgs& args) override { to_->gemm(args); }
+  Index frozen_bytes(const FreezeArgs& args) const override { return to_->frozen_bytes(args); }
+  void freeze(const FreezeArgs& args) override { to_->freeze(args); }
   void gather(const GatherArgs& args) override { to_->gather(args); }
   void scatter(const ScatterArgs& args) override { to_->scatter(args); }
   void random(const RandomArgs& args) override { to_->random(args); }
@@ -50,6 +53,7 @@ class ForwardingBackend : public Backend {
   void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) override {
     to_->recurrent_backward(args, grads);
   }
+  void unroll(const UnrollArgs& args) override { to_->unroll(args); }
   void crf(const CrfArgs& args) override { to_->crf(args); }
   void viterbi(const ViterbiArgs& args) override { to_->viterbi(args); }
   void grad_norm(const GradNormArgs& args) override { to_->grad_norm(args); }
