@@ -13,9 +13,9 @@ FOLDERS = (*LIBRARIES, "bench", "tests", "docs")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 HARDWARE = re.compile(
-    r"(hwy|cub|thrust|cooperative_groups|openblas[^/]*)/.*"
+    r"(hwy|oneapi|cub|thrust|cooperative_groups|openblas[^/]*)/.*"
     r"|cuda/[^.]*"  # NVIDIA's; those with an ending are ours
-    r"|(cuda|cublas|cudnn|curand|cusparse|nccl|nvrtc|openblas|mkl|arm_)\w*\.h"
+    r"|(cuda|cublas|cudnn|curand|cusparse|nccl|nvrtc|openblas|mkl|dnnl|arm_)\w*\.h"
     r"|(cblas|f77blas|lapacke|cpuid|mma|cooperative_groups|\w*intrin)\.h"
     r"|experimental/simd"
 )

@@ -12,6 +12,7 @@ REFUSED = [
     ("tests/a.cpp", "#include <cblas.h>", "only kernels"),
     ("tasks/a.cpp", "#include <immintrin.h>", "only kernels"),
     ("bench/a.cpp", "#include <cuda_runtime.h>", "only kernels"),
+    ("bench/a.cpp", "#include <oneapi/dnnl/dnnl.h>", "only kernels"),
     ("tests/a.cpp", "#include <cuda/std/array>", "only kernels"),
     ("kernels/include/reel/kernels/a.h", "#include <hwy/highway.h>", "public header"),
     ("tasks/cli/a.h", "#include <CLI/CLI.hpp>", "too heavy"),

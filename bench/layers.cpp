@@ -1,4 +1,4 @@
-// Times layers as layer/NAME: forward plus backward, in real time, and on the CPU with two threads.
+// Times layers as layer/NAME: forward plus backward, in real time, and by default with two threads.
 // Backward is given a gradient on every output, and finds those of the input and of every weight.
 
 #include <reel/autograd/tape.h>
@@ -27,44 +27,60 @@ Lengths tagger_lengths() {
           9,  9,  8,  8,  8,  8,  7,  7,  7, 7, 6, 5, 5, 4, 3, 3};
 }
 
+/// A step's time, and the operations that its mathematics asks for.
+struct Timed {
+  double seconds;
+  Index flops;
+};
+
+/// Those of a matrix product and its two gradients, for each row and weight.
+constexpr Index kProductFlops = 6;
+
+Index total(const Lengths& lengths) { return std::reduce(lengths.begin(), lengths.end()); }
+
 Lengths equal_lengths(int steps, int batch) {
   Lengths lengths(batch, steps);
   return lengths;
 }
 
-void time_recurrent(benchmark::State& state, Context& context, Cell cell, const Lengths& lengths,
-                    const RecurrentOptions& options) {
+Timed time_recurrent(benchmark::State& state, Context& context, Cell cell, const Lengths& lengths,
+                     const RecurrentOptions& options) {
   const Recurrent layer(context, cell, options);
   const Layout layout(context, lengths);
   const Tensor x = Tensor::normal(context, {layout.rows(), options.input});
   const Tensor grad = Tensor::normal(context, {layout.rows(), layer.output_width()});
-  time_steps(state, context.backend(), [&] {
+  const double seconds = time_steps(state, context.backend(), [&] {
     Tape tape(context);
     tape.backward(layer({.data = tape.variable(x), .layout = layout}).data, grad);
   });
+  const Index weights =
+      (options.input + options.hidden) * shape_of(cell).blocks * layer.output_width();
+  return {seconds, kProductFlops * total(lengths) * weights};
 }
 
-/// Each word is a bag of 12 ids, about what its character n-grams come to.
-void embedding_bags(benchmark::State& state, Context& context) {
+/// Each word is a bag of about as many ids as its character n-grams come to.
+Timed embedding_bags(benchmark::State& state, Context& context) {
+  constexpr Index kBag = 12;
   constexpr int kIds = 50'000;
   constexpr Index kWidth = 128;
   std::minstd_rand random;
   std::vector<std::vector<std::vector<int>>> sentences;
   for (const int length : tagger_lengths()) {
-    for (auto& bag : sentences.emplace_back(length, std::vector<int>(12))) {
+    for (auto& bag : sentences.emplace_back(length, std::vector<int>(kBag))) {
       for (int& id : bag) id = static_cast<int>(random() % kIds);
     }
   }
   const Embedding layer(context, kIds, kWidth);
   const RaggedBags bags = RaggedBags::from(context, sentences);
   const Tensor grad = Tensor::normal(context, {bags.layout.rows(), kWidth});
-  time_steps(state, context.backend(), [&] {
+  const double seconds = time_steps(state, context.backend(), [&] {
     Tape tape(context);
     tape.backward(layer(tape, bags).data, grad);
   });
+  return {seconds, 2 * total(tagger_lengths()) * kBag * kWidth};
 }
 
-void crf(benchmark::State& state, Context& context) {
+Timed crf(benchmark::State& state, Context& context) {
   constexpr int kTags = 72;  // as in SNIPS
   std::vector<std::vector<int>> paths;
   for (const int length : tagger_lengths()) {
@@ -74,53 +90,61 @@ void crf(benchmark::State& state, Context& context) {
   const Crf layer(context, kTags);
   const Ragged labels = Ragged::from(context, paths);
   const Tensor emissions = Tensor::normal(context, {labels.layout.rows(), kTags});
-  time_steps(state, context.backend(), [&] {
+  const double seconds = time_steps(state, context.backend(), [&] {
     Tape tape(context);
     const Sequence scores{.data = tape.variable(emissions), .layout = labels.layout};
     tape.backward(layer.loss(scores, labels.data));
   });
+  return {seconds, kProductFlops * total(tagger_lengths()) * kTags * kTags};
 }
 
-void mlp(benchmark::State& state, Context& context) {
+Timed mlp(benchmark::State& state, Context& context) {
   constexpr Index kRows = 256;
   const MlpOptions options{.input = 384, .hidden = {256}, .output = 72};
   const Mlp layer(context, options);
   const Tensor x = Tensor::normal(context, {kRows, options.input});
   const Tensor grad = Tensor::normal(context, {kRows, options.output});
-  time_steps(state, context.backend(), [&] {
+  const double seconds = time_steps(state, context.backend(), [&] {
     Tape tape(context);
     tape.backward(layer(tape.variable(x)), grad);
   });
+  return {seconds, kProductFlops * kRows * options.hidden[0] * (options.input + options.output)};
 }
 
 /// One update of a million weights. A step clears the gradient, so each first copies one in.
-void adam(benchmark::State& state, Context& context) {
-  const Parameter weights(Tensor::normal(context, {1024, 1024}));
+Timed adam(benchmark::State& state, Context& context) {
+  constexpr Index kSide = 1024;
+  constexpr Index kFlopsAWeight = 15;
+  const Parameter weights(Tensor::normal(context, {kSide, kSide}));
   const Tensor grad = Tensor::normal(context, weights.value().shape());
   Adam optimizer({{.name = "weights", .parameter = weights}});
-  time_steps(state, context.backend(), [&] {
+  const double seconds = time_steps(state, context.backend(), [&] {
     weights.grad().assign(grad);
     optimizer.step();
   });
+  return {seconds, kFlopsAWeight * kSide * kSide};
 }
 
-using Body = std::function<void(benchmark::State&, Context&)>;
+using Body = std::function<Timed(benchmark::State&, Context&)>;
 
 Body recurrent(Cell cell, const Lengths& lengths, const RecurrentOptions& options) {
   return [=](benchmark::State& state, Context& context) {
-    time_recurrent(state, context, cell, lengths, options);
+    return time_recurrent(state, context, cell, lengths, options);
   };
 }
 
 }  // namespace
 
-void register_layers(DeviceChoice choice) {
-  choice.threads = 2;
+void register_layers(const Subject& subject) {
   const auto add = [&](const std::string& name, const Body& body) {
     add_benchmark("layer/" + name, benchmark::kMillisecond, [=](benchmark::State& state) {
-      Context context(choose_device(choice));
-      body(state, context);
-    });
+      const double peak = subject.roofline->peak();
+      Context context(subject.device);
+      const auto [seconds, flops] = body(state, context);
+      const double rate = static_cast<double>(flops) / seconds;
+      state.counters["GFLOP/s"] = rate / 1e9;
+      state.counters["peak%"] = 100 * rate / peak;
+    })->UseRealTime();
   };
   const auto lstm = [](const Lengths& lengths, const RecurrentOptions& options) {
     return recurrent(Cell::lstm, lengths, options);
@@ -135,7 +159,7 @@ void register_layers(DeviceChoice choice) {
   add("rnn/medium",
       recurrent(Cell::rnn_tanh, equal_lengths(50, 32), {.input = 128, .hidden = 128}));
   add("gru/medium", recurrent(Cell::gru, equal_lengths(50, 32), {.input = 128, .hidden = 128}));
-  if (is_card(choice)) {
+  if (subject.is_card) {
     add("lstm/wide-tagger",
         lstm(tagger_lengths(), {.input = 256, .hidden = 256, .bidirectional = true}));
     add("lstm/huge", lstm(equal_lengths(50, 64), {.input = 1024, .hidden = 1024}));

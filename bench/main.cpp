@@ -1,6 +1,9 @@
 #include <reel/kernels/error.h>
+#include <reel/tasks/choose_device.h>
 
+#include <charconv>
 #include <cstdio>
+#include <map>
 #include <span>
 #include <string_view>
 
@@ -10,32 +13,87 @@
 namespace reel::bench {
 namespace {
 
+namespace cases = kernels::cases;
+
+constexpr int kLayerThreads = 2;
+
 void print_help() {
-  std::puts("reel-bench [--device cpu|cuda|cuda:N] [--precision fp32|tf32], and the options of");
+  std::puts(
+      "reel-bench [--device cpu|cuda|cuda:N] [--precision fp32|tf32]\n"
+      "           [--threads N]   default: every core, and two for the layer/ rows\n"
+      "           [--simd NAME]   default: the best instruction set\n"
+      "           [--model FILE --texts FILE]   adds the predict/ rows; one text a line\n"
+      "and the options of");
   benchmark::PrintDefaultHelp();
 }
 
+int thread_count(std::string_view text) {
+  int count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || end != text.end())
+    throw Error("--threads needs a number, not {}", text);
+  return count;
+}
+
 /// Reads the arguments that Google Benchmark has left: `--name value` or `--name=value`.
-DeviceChoice parse(std::span<char*> arguments) {
+Options parse(std::span<char*> arguments) {
+  Options options;
   DeviceChoice choice{.name = "cpu"};
+  std::string threads = "0";
+  const std::map<std::string_view, std::string*> values = {
+      {"--device", &choice.name},  {"--precision", &choice.precision},
+      {"--threads", &threads},     {"--simd", &options.cpu.simd},
+      {"--model", &options.model}, {"--texts", &options.texts}};
   for (auto next = arguments.begin(); next != arguments.end();) {
     const std::string_view argument = *next++;
     const std::string_view name = argument.substr(0, argument.find('='));
-    if (name != "--device" && name != "--precision") throw Error("unknown option {}", argument);
+    if (!values.contains(name)) throw Error("unknown option {}", argument);
     const bool joined = name != argument;
     if (!joined && next == arguments.end()) throw Error("{} needs a value", name);
-    (name == "--device" ? choice.name : choice.precision) =
-        joined ? argument.substr(name.size() + 1) : *next++;
+    *values.at(name) = joined ? argument.substr(name.size() + 1) : *next++;
   }
   if (choice.name == "auto") throw Error("name the device to time: cpu, cuda or cuda:N");
-  return choice;
+  if (options.model.empty() != options.texts.empty())
+    throw Error("--model and --texts go together");
+  options.cpu.threads = thread_count(threads);
+  choice.open_card = [&](const CudaOptions& card) {
+    return Device::cuda(options.card.emplace(card));
+  };
+  choose_device(choice);  // throws if it cannot be had
+  return options;
 }
 
-int run(const DeviceChoice& choice) {
-  benchmark::AddCustomContext("device", choose_device(choice).name());
-  benchmark::AddCustomContext("precision", choice.precision);
-  register_kernels(choice);
-  register_layers(choice);
+void register_on_card(const Options& options) {
+  const Device device = Device::cuda(*options.card);
+  const Subject card{options.card->tf32 ? "cuda-tf32" : "cuda", device,
+                     std::make_shared<cases::Roofline>(cases::kernel_roofline(device)), true};
+  benchmark::AddCustomContext("device", device.name());
+  register_roofline(card);
+  register_card_kernels(card, *options.card);
+  register_layers(card);
+  if (!options.model.empty()) register_prediction(options, device, device);
+}
+
+void register_on_cpu(const Options& options) {
+  const auto subject = [&](const std::string& label, int threads) {
+    const CpuOptions cpu{.threads = threads, .simd = options.cpu.simd};
+    return Subject{label, Device::cpu(cpu),
+                   std::make_shared<cases::Roofline>(cases::cpu_roofline(cpu))};
+  };
+  const Subject all = subject("cpu", options.cpu.threads);
+  const Subject one_thread = subject("cpu-1-thread", 1);
+  benchmark::AddCustomContext("device", all.device.name());
+  register_roofline(all);
+  register_roofline(one_thread);
+  register_cpu_kernels(all, one_thread, options.cpu);
+  register_ladders(one_thread, options.cpu.simd);
+  register_layers(options.cpu.threads > 0 ? all : subject("cpu", kLayerThreads));
+  if (!options.model.empty()) register_prediction(options, one_thread.device, all.device);
+}
+
+int run(const Options& options) {
+  options.card ? register_on_card(options) : register_on_cpu(options);
+  benchmark::AddCustomContext("precision", options.card && options.card->tf32 ? "tf32" : "fp32");
   const bool any = benchmark::RunSpecifiedBenchmarks() > 0;
   benchmark::Shutdown();
   return any && failures() == 0 ? 0 : 1;

@@ -13,8 +13,8 @@ int& failure_count() {
 
 }  // namespace
 
-void add_benchmark(const std::string& name, benchmark::TimeUnit unit,
-                   std::function<void(benchmark::State&)> body) {
+benchmark::internal::Benchmark* add_benchmark(const std::string& name, benchmark::TimeUnit unit,
+                                              std::function<void(benchmark::State&)> body) {
   const auto guarded = [run = std::move(body)](benchmark::State& state) {
     try {
       run(state);
@@ -23,13 +23,13 @@ void add_benchmark(const std::string& name, benchmark::TimeUnit unit,
       state.SkipWithError(error.what());
     }
   };
-  benchmark::RegisterBenchmark(name.c_str(), guarded)->UseRealTime()->Unit(unit);
+  return benchmark::RegisterBenchmark(name.c_str(), guarded)->Unit(unit);
 }
 
 int failures() { return failure_count(); }
 
-void time_steps(benchmark::State& state, kernels::Backend& backend, FunctionRef<> step,
-                int steps_in_a_graph) {
+double time_steps(benchmark::State& state, kernels::Backend& backend, FunctionRef<> step,
+                  int steps_in_a_graph) {
   const auto launch = [&] {
     backend.replay(0, [&] {
       for (int i = 0; i < steps_in_a_graph; ++i) step();
@@ -40,11 +40,15 @@ void time_steps(benchmark::State& state, kernels::Backend& backend, FunctionRef<
   backend.synchronize();
 
   const Index steps = round_up(static_cast<Index>(state.max_iterations), steps_in_a_graph);
-  while (state.KeepRunningBatch(steps)) {
-    for (Index done = 0; done < steps; done += steps_in_a_graph) launch();
-    backend.synchronize();
+  double seconds = 0;
+  while (state.KeepRunningBatch(steps)) {  // once
+    seconds = backend.seconds_of([&] {
+      for (Index done = 0; done < steps; done += steps_in_a_graph) launch();
+    });
+    state.SetIterationTime(seconds);
   }
   backend.forget_replays();
+  return seconds / static_cast<double>(steps);
 }
 
 }  // namespace reel::bench

@@ -27,6 +27,20 @@ if(REEL_CUDA)
 endif()
 
 # The table of cases is a library of its own, shared by the tests and the benchmarks.
-file(GLOB case_sources CONFIGURE_DEPENDS cases/*.cpp)
+file(GLOB case_sources CONFIGURE_DEPENDS cases/*.cpp cases/ladders/*.cpp cases/peers/*.cpp)
 reel_library(cases ${case_sources})
-target_link_libraries(reel_cases PUBLIC reel::kernels PRIVATE reel_blas)
+target_link_libraries(reel_cases PUBLIC reel::kernels PRIVATE reel_blas hwy::hwy ${CMAKE_DL_LIBS})
+target_compile_definitions(reel_cases PRIVATE $<TARGET_PROPERTY:reel_kernels,COMPILE_DEFINITIONS>)
+
+# Of a peer, the build takes only the header. Its library is loaded when its variant is asked for.
+find_path(REEL_ONEDNN_INCLUDE oneapi/dnnl/dnnl.h)
+if(REEL_ONEDNN_INCLUDE)
+  target_include_directories(reel_cases SYSTEM PRIVATE ${REEL_ONEDNN_INCLUDE})
+  set_source_files_properties(cases/peers/onednn.cpp PROPERTIES COMPILE_DEFINITIONS REEL_ONEDNN)
+endif()
+if(REEL_CUDA)
+  file(GLOB card_peer_sources CONFIGURE_DEPENDS cases/toolkit/*.cpp)
+  target_sources(reel_cases PRIVATE ${card_peer_sources})
+  target_include_directories(reel_cases PRIVATE cuda/toolkit)
+  target_link_libraries(reel_cases PRIVATE CUDA::cudart_static)
+endif()

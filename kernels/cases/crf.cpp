@@ -108,9 +108,13 @@ void add_crf_cases(Table& rows) {
     rows.push_back(crf_case(bio, batch, tags));
     rows.push_back(viterbi_case(bio, batch, tags));
   }
-  rows.push_back(timed(crf_case(bio, tagger_batch(), 73)));
-  rows.push_back(timed(viterbi_case(bio, tagger_batch(), 73)));
-  rows.push_back(timed(viterbi_case(bio, even_batch(9, 1), 73)));
+  for (const auto& [batch, tags] : {std::pair{even_batch(9, 1), 73},
+                                    {tagger_batch(), 9},
+                                    {tagger_batch(), 73},
+                                    {even_batch(40, 8), 257}}) {
+    rows.push_back(timed(crf_case(bio, batch, tags)));
+    rows.push_back(timed(viterbi_case(bio, batch, tags)));
+  }
 }
 
 }  // namespace reel::kernels::cases

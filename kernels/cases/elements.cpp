@@ -154,7 +154,15 @@ void add_element_cases(Table& rows) {
       for (const bool to_int : {false, true}) rows.push_back(copy_case(layout, from_int, to_int));
     }
   }
-  rows.push_back(timed(copy_case(line(1 << 17), false, false)));
+  // From a few vectors to more than a cache holds.
+  const std::vector<Layout> timed_layouts = {
+      line(61),
+      line(2039),
+      line(1 << 17),
+      line(1 << 23),
+      {"transposed-509x521", {509, 521}, {521, 1}, Dims{1, 509}, Dims{521, 1}},
+      {"broadcast-320x73", {320, 73}, {73, 1}, Dims{73, 1}, Dims{0, 1}}};
+  for (const Layout& layout : timed_layouts) rows.push_back(timed(copy_case(layout, false, false)));
 
   const std::vector<Named<MapOp>> ops = {
       {"add", MapOp::add},       {"subtract", MapOp::subtract}, {"multiply", MapOp::multiply},
@@ -165,9 +173,10 @@ void add_element_cases(Table& rows) {
   for (const auto& op : ops) {
     for (const Layout& layout : layouts()) rows.push_back(map_case(op, layout));
     rows.push_back(special_map_case(op));
-    if (op.value == MapOp::add || op.value >= MapOp::exp)
+    if (op.value == MapOp::divide || op.value >= MapOp::exp)
       rows.push_back(timed(map_case(op, line(1 << 17))));
   }
+  for (const Layout& layout : timed_layouts) rows.push_back(timed(map_case(ops.front(), layout)));
 
   const std::vector<std::array<Index, 3>> shapes = {
       {1, 1, 1},    {0, 3, 2},  {7, 37, 1},   {5, 8209, 1}, {1, 5, 37},
@@ -177,6 +186,8 @@ void add_element_cases(Table& rows) {
       rows.push_back(reduce_case(op, outer, count, inner));
     rows.push_back(reduce_case(op, 29, 53, 1, true));
     rows.push_back(reduce_case(op, 3, 29, 37, true));
+    rows.push_back(timed(reduce_case(op, 32, 7, 1)));
+    rows.push_back(timed(reduce_case(op, 1, 1'000'003, 1)));
     rows.push_back(timed(reduce_case(op, 320, 512, 1)));
     rows.push_back(timed(reduce_case(op, 1, 320, 512)));
   }

@@ -47,22 +47,54 @@ Case gemm_case(const Form& form, Shape shape) {
 }
 
 /// When a's rows repeat, so do c's: a few rows from the reference then check the whole product.
-Case big_gemm_case(Shape shape) {
+Case timed_gemm_case(const Form& form, Shape shape) {
   constexpr Index kPeriod = 31;  // a prime, so that it lines up with no tile
-  const auto with_rows = [n = shape.n, k = shape.k](Index m) {
+  const auto with_rows = [form, n = shape.n, k = shape.k](Index m) {
     return [=](Workspace& work) -> Step {
-      Values a = work.uniform(kPeriod * k);
-      a.resize(m * k);
-      for (Index i = kPeriod * k; i < m * k; ++i) a[i] = a[i - kPeriod * k];
-      const GemmArgs args{
-          m, n, k, {work.reals(a), k}, {work.random(k * n), n}, work.output("c", m * n)};
+      const Values period = work.uniform(kPeriod * k);
+      Values a(m * k);
+      for (Index i = 0; i < m; ++i) {
+        for (Index j = 0; j < k; ++j) {
+          a[form.transpose_a ? j * m + i : i * k + j] = period[i % kPeriod * k + j];
+        }
+      }
+      const GemmArgs args{.m = m,
+                          .n = n,
+                          .k = k,
+                          .a = {work.reals(a), form.transpose_a ? m : k, form.transpose_a},
+                          .b = random_matrix(work, k, n, form.transpose_b, 0),
+                          .c = work.output("c", m * n)};
       return [=](Backend& backend) { backend.gemm(args); };
     };
   };
-  Case row = gemm_case({"nn"}, shape);
-  row.setup = with_rows(shape.m);
-  row.shortcut = with_rows(kPeriod);
+  Case row = timed(gemm_case(form, shape));
+  if (shape.m > 2 * kPeriod) {
+    row.setup = with_rows(shape.m);
+    row.shortcut = with_rows(kPeriod);
+  }
   return row;
+}
+
+void add_timed_gemm_cases(Table& rows) {
+  const auto add = [&](const Form& form, const std::vector<Shape>& shapes) {
+    for (const Shape& shape : shapes) rows.push_back(timed_gemm_case(form, shape));
+  };
+  const Form nn{"nn"};
+  const Form nt{"nt", false, true};
+  const Form tn{"tn", true, false};
+  const Form tt{"tt", true, true};
+  add(nn, {{4, 4, 4}, {16, 16, 16}, {64, 64, 64}, {256, 256, 256}});
+  add(nn, {{1024, 1024, 1024}, {2048, 2048, 2048}});
+  add(nn, {{13, 17, 19}, {127, 131, 137}, {509, 521, 523}});  // primes
+  // A step of a recurrent layer, and the input products of all its steps.
+  add(nn, {{1, 512, 128}, {4, 512, 128}, {16, 512, 128}, {32, 512, 128}, {64, 2048, 512}});
+  add(nn, {{2560, 512, 128}});
+  add(nn, {{1, 2048, 2048}, {2048, 1, 512}, {2048, 7, 256}, {300, 72, 256}});  // skinny
+  add(nn, {{512, 512, 1}, {512, 512, 8}, {32, 32, 8192}});                     // small and large k
+  // Gradients: an input's reads the weights transposed, and the weights' the input.
+  add(nt, {{1, 512, 128}, {32, 128, 512}, {2560, 128, 512}});
+  add(tn, {{128, 512, 32}, {256, 72, 300}, {128, 512, 2560}});
+  for (const Form& form : {nt, tn, tt}) add(form, {{127, 131, 137}, {1024, 1024, 1024}});
 }
 
 }  // namespace
@@ -87,15 +119,7 @@ void add_gemm_cases(Table& rows) {
   for (const Form& form : forms) {
     for (const Shape& shape : shapes) rows.push_back(gemm_case(form, shape));
   }
-
-  for (const Index m : {1, 4, 16, 32}) rows.push_back(timed(gemm_case({"nn"}, {m, 512, 128})));
-  for (const Shape shape : {Shape{64, 2048, 512}, Shape{2560, 512, 128}, Shape{1024, 1024, 1024},
-                            Shape{2048, 2048, 2048}}) {
-    rows.push_back(timed(big_gemm_case(shape)));
-  }
-  // The gradients of 2560x512x128.
-  rows.push_back(timed(gemm_case({"nt", false, true}, {2560, 128, 512})));
-  rows.push_back(timed(gemm_case({"tn", true, false}, {128, 512, 2560})));
+  add_timed_gemm_cases(rows);
 }
 
 }  // namespace reel::kernels::cases

@@ -91,12 +91,14 @@ void add_lookup_cases(Table& rows) {
       rows.push_back(scatter_case(combine, shape));
     }
   }
-  const Shape words{320, 12000, 128, 0};
-  const Shape ngrams{320, 12000, 128, 20};
-  rows.push_back(timed(gather_case(plain, words)));
-  rows.push_back(timed(gather_case(root, ngrams)));
-  rows.push_back(scatter_case(plain, words, true));
-  rows.push_back(scatter_case(root, ngrams, true));
+  const auto add_timed = [&](const Named<Combine>& combine, Shape shape) {
+    rows.push_back(timed(gather_case(combine, shape)));
+    rows.push_back(scatter_case(combine, shape, true));
+  };
+  add_timed(plain, {9, 12000, 128, 0});
+  add_timed(plain, {320, 12000, 128, 0});
+  add_timed(root, {320, 12000, 128, 20});
+  add_timed(root, {4099, 30011, 101, 20});
 }
 
 }  // namespace reel::kernels::cases

@@ -111,8 +111,13 @@ void add_optimizer_cases(Table& rows) {
     rows.push_back(update_case(rule, small, 5));
   }
   const Model tagger{"tagger", {{12000, 128, 60}, {1, 283000}}};
-  rows.push_back(timed(grad_norm_case(tagger)));
-  rows.push_back(timed(update_case(adam, tagger, 5)));
+  for (const Model& model :
+       {Model{"tiny", {{37, 53}, {1, 53}}}, tagger, Model{"large", {{1021, 2053}}}}) {
+    rows.push_back(timed(grad_norm_case(model)));
+    rows.push_back(timed(update_case(adam, model, 5)));
+  }
+  rows.push_back(timed(update_case({"sgd", UpdateRule::sgd}, tagger, 5)));
+  rows.push_back(timed(update_case({"rmsprop", UpdateRule::rmsprop}, tagger, 5)));
 }
 
 }  // namespace reel::kernels::cases

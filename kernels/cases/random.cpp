@@ -70,7 +70,11 @@ void add_random_cases(Table& rows) {
     rows.push_back(dropout_case(0, crowded_batch(), 1, ragged));
     rows.push_back(dropout_case(0.9, crowded_batch(), 131, ragged));
   }
+  rows.push_back(timed(dropout_case(0.3, even_batch(9, 1), 101, true)));
   rows.push_back(timed(dropout_case(0.3, tagger_batch(), 256, true)));
+  rows.push_back(timed(dropout_case(0.3, even_batch(50, 64), 512, false)));
+  rows.push_back(timed(random_case({"uniform", Distribution::uniform}, 1 << 17)));
+  rows.push_back(timed(random_case({"normal", Distribution::normal}, 1 << 17)));
 }
 
 }  // namespace reel::kernels::cases

@@ -1,4 +1,4 @@
-// Each row is a forward pass and its backward pass.
+// Each row is a forward pass and, unless its name says otherwise, its backward pass.
 
 #include <cmath>
 
@@ -14,6 +14,7 @@ struct Form {
   bool mask = false;
   Index window = 0;
   bool input_grad = true;
+  bool backward = true;
 };
 
 struct Layer {
@@ -79,9 +80,9 @@ Step set_up(Workspace& work, const Layer& layer) {
     args.mask = work.reals(mask);
   }
   args.saved = work.blank(work.backend().recurrent_saved_size(args));
-  return [=](Backend& backend) {
+  return [=, backward = form.backward](Backend& backend) {
     backend.recurrent_forward(args);
-    backend.recurrent_backward(args, grads);
+    if (backward) backend.recurrent_backward(args, grads);
   };
 }
 
@@ -89,14 +90,16 @@ Case recurrent_case(const Layer& layer) {
   const auto& [cell, form, batch, input, hidden] = layer;
   const Index rows = batch.used_rows();
   const Index weights = form.directions * (input + hidden) * layer.width();
+  const Index passes = form.backward ? 3 : 1;  // the backward pass has two products for each
   return {.name = fmt::format("recurrent/{}+{}/{}-{}x{}", shape_of(cell).name, form.name,
                               batch.name, input, hidden),
           // The sums for z, for dh, and for the weights' gradients, and the cell in between.
           .roundings = input + hidden + layer.width() + rows + 16,
-          .flops = 6 * rows * weights,
-          .moved = 3 * weights + 2 * rows * (input + form.directions * hidden),
+          .flops = 2 * passes * rows * weights,
+          .moved = passes * weights +
+                   (form.backward ? 2 : 1) * rows * (input + form.directions * hidden),
           // A truncated gradient is not the objective's.
-          .differentiable = form.window == 0 || form.window >= batch.steps(),
+          .differentiable = form.backward && (form.window == 0 || form.window >= batch.steps()),
           .setup = [=](Workspace& work) { return set_up(work, layer); }};
 }
 
@@ -133,13 +136,28 @@ void add_recurrent_cases(Table& rows) {
   add({lstm, one_way, {"2+1", {2, 1}}, 3, 512});
   add({tanh, forms[3], {"2+1", {2, 1}}, 3, 1025});
 
-  for (const Layer& layer : {Layer{lstm, both, tagger_batch(), 128, 128},
-                             Layer{lstm, one_way, even_batch(20, 8), 32, 64},
-                             Layer{lstm, one_way, even_batch(80, 32), 128, 128},
-                             Layer{tanh, one_way, even_batch(50, 32), 128, 128},
-                             Layer{Cell::gru, one_way, even_batch(50, 32), 128, 128}}) {
-    rows.push_back(timed(recurrent_case(layer)));
+  // One way, with sequences of one length: all that the ladder and oneDNN can compute.
+  const Form dense{"dense"};
+  const Form forward{.name = "dense-forward", .input_grad = false, .backward = false};
+  for (const Form& form : {dense, forward}) {
+    add({lstm, form, even_batch(1, 1), 1, 1});
+    add({lstm, form, even_batch(5, 7), 11, 37});
   }
+
+  const std::vector<Layer> to_time = {{lstm, both, tagger_batch(), 128, 128},
+                                      {lstm, dense, even_batch(9, 1), 128, 128},
+                                      {lstm, dense, even_batch(20, 8), 32, 64},
+                                      {lstm, dense, even_batch(23, 13), 50, 101},
+                                      {lstm, dense, even_batch(80, 32), 128, 128},
+                                      {lstm, dense, even_batch(500, 2), 64, 64},
+                                      {lstm, dense, even_batch(8, 64), 64, 256},
+                                      {lstm, dense, even_batch(6, 32), 512, 512},
+                                      {lstm, forward, even_batch(20, 1), 128, 128},
+                                      {lstm, forward, even_batch(20, 32), 128, 128},
+                                      {tanh, dense, even_batch(50, 32), 128, 128},
+                                      {Cell::gru, dense, even_batch(50, 32), 128, 128},
+                                      {Cell::gru, both, tagger_batch(), 50, 101}};
+  for (const Layer& layer : to_time) rows.push_back(timed(recurrent_case(layer)));
 }
 
 }  // namespace reel::kernels::cases

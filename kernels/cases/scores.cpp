@@ -122,8 +122,9 @@ void add_score_cases(Table& rows) {
   rows.insert(rows.end(),
               {within_class_case(0, 3, 2, 2), within_class_case(1, 1, 1, 1),
                within_class_case(9, 37, 13, 8), within_class_case(5, 3, 2, 531),
-               within_class_case(83, 19, 7, 45), timed(within_class_case(1280, 128, 256, 160))});
-  for (const Shape shape : {Shape{320, 72}, Shape{64, 10000}}) {
+               within_class_case(83, 19, 7, 45), timed(within_class_case(31, 101, 53, 47)),
+               timed(within_class_case(1280, 128, 256, 160))});
+  for (const Shape shape : {Shape{1, 7}, Shape{320, 72}, Shape{6400, 67}, Shape{64, 10000}}) {
     rows.push_back(timed(softmax_case(shape, false)));
     rows.push_back(timed(cross_entropy_case(shape, 0.05)));
   }

@@ -68,6 +68,10 @@ void add_sequence_cases(Table& rows) {
     rows.push_back(pool_case(op, crowded_batch(), 37, true));
     rows.push_back(timed(pool_case(op, tagger_batch(), 256)));
   }
+  rows.push_back(timed(pool_case(ops.front(), even_batch(9, 1), 256)));
+  rows.push_back(timed(pool_case(ops.front(), even_batch(200, 32), 211)));
+  rows.push_back(timed(row_map_case({"reversed", RowMap::reversed}, tagger_batch())));
+  rows.push_back(timed(row_map_case({"padded", RowMap::padded}, even_batch(200, 32))));
 }
 
 }  // namespace reel::kernels::cases

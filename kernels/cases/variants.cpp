@@ -3,35 +3,35 @@
 #include <reel/kernels/cases.h>
 #include <reel/kernels/cases/forwarding_backend.h>
 
-#include "cpu/blas.h"
-#include "shared/cast.h"
+#include <algorithm>
+
+#include "cases/peers/peers.h"
 
 namespace reel::kernels::cases {
-namespace {
 
-class OpenBlasGemm final : public ForwardingBackend {
- public:
-  using ForwardingBackend::ForwardingBackend;
+bool Variant::covers(const Case& row) const {
+  return std::ranges::any_of(prefixes,
+                             [&](const std::string& start) { return row.name.starts_with(start); });
+}
 
-  void gemm(const GemmArgs& args) override {
-    const auto view = [](const Matrix& matrix) {
-      const View stored{as<float>(matrix.data), matrix.leading};
-      return matrix.transposed ? stored.transposed() : stored;
-    };
-    const View bias{as<float>(args.bias), 0};
-    const Product p{args.m, args.n, args.k, view(args.a), view(args.b), as<float>(args.c),
-                    args.n, bias};
-    if (p.m > 0 && p.n > 0) blas_multiply(args.accumulate ? p.accumulating() : p);
-  }
-};
-
-}  // namespace
-
-std::vector<Variant> variants() {
-  const Device one_thread = Device::cpu({.threads = 1});
-  return {
-      {"openblas-1-thread", "gemm", device_with<OpenBlasGemm>(one_thread)},
+std::vector<Variant> variants(const CpuOptions& options) {
+  const Device cpu = Device::cpu(options);
+  const Device one_thread = Device::cpu({.threads = 1, .simd = options.simd});
+  std::vector<Variant> all = {
+      {"openblas-1-thread", {"gemm/"}, device_with<OpenBlasGemm>(one_thread)},
   };
+  add_onednn(all, "onednn", cpu);
+  add_onednn(all, "onednn-1-thread", one_thread);
+  return all;
+}
+
+std::vector<Variant> card_variants([[maybe_unused]] const CudaOptions& options) {
+  std::vector<Variant> all;
+#ifdef REEL_CUDA
+  add_cublas(all, options);
+  add_cudnn(all, options);
+#endif
+  return all;
 }
 
 }  // namespace reel::kernels::cases

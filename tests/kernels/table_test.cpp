@@ -54,7 +54,7 @@ TEST(Table, EveryDeviceAndVariantAgreesWithTheReference) {
 TEST(Table, SmallerBenchmarkShapesAgreeWithTheReference) {
   const Device device = Device::cpu();
   for (const Case& row : table()) {
-    if (!row.benchmark || row.flops > 200'000'000) continue;
+    if (!row.benchmark || row.flops > 200'000'000 || row.moved > 1'000'000) continue;
     EXPECT_EQ(mismatch(row, run(row, device), expected(row)), "");
   }
 }

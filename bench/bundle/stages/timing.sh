@@ -21,11 +21,11 @@ prepare_to_time() {
 
 stage_benchmarks() {
   prepare_to_time
-  # On the CPU, each kernel's rows for one thread are left out.
-  local filter='^layer/|/(cpu|cuda|cuda-tf32)/'
+  # On the CPU, the rows for one thread, the reference and the peers are left out.
+  local filter='^layer/|/(cpu|cuda|cuda-tf32|cublas|cudnn)/'
   if attempt "$root/bin/reel-bench" --device "$device" --precision "$precision" \
-    --benchmark_filter="$filter" --benchmark_min_time=0.05; then
-    pass "$(grep -c /real_time "$output") kernels and layers timed"
+    --benchmark_filter="$filter" --benchmark_min_time=0.02; then
+    pass "$(grep -cE '^(kernel|layer)/' "$output") kernels and layers timed"
   else
     if grep -q 'ERROR OCCURRED' "$output"; then
       cause="$(grep -c 'ERROR OCCURRED' "$output") rows failed"

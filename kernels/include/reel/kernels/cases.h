@@ -54,16 +54,26 @@ std::string mismatch(const Case& row, const std::vector<Output>& got,
 /// random direction; empty if none does.
 std::string gradient_mismatch(const Case& row);
 
-/// Another way to compute one kernel. Those listed in kernels/cases/variants.cpp are checked and
-/// timed beside the backends' own.
+/// Another way to compute one kernel, which is checked and timed beside the backends' own.
 struct Variant {
   std::string name;
-  std::string kernel;
-  Device device;  ///< a device with that one kernel replaced
+  std::vector<std::string> prefixes;  ///< of the names of the rows that it can compute
+  Device device;                      ///< a device with that one kernel replaced
 
-  bool covers(const Case& row) const { return row.kernel() == kernel; }
+  bool covers(const Case& row) const;
 };
 
-std::vector<Variant> variants();
+/// Those listed in kernels/cases/variants.cpp, and the other libraries that this machine has.
+std::vector<Variant> variants(const CpuOptions& options = {});
+std::vector<Variant> card_variants(const CudaOptions& options);
+
+/// Versions of one kernel on one thread, from the naive one up to reel's own.
+struct Ladder {
+  std::vector<std::string> rows;  ///< the names of those to time it on
+  std::vector<Variant> rungs;
+};
+
+/// For one of Device::simd_targets(), or the best.
+std::vector<Ladder> ladders(const std::string& simd = {});
 
 }  // namespace reel::kernels::cases

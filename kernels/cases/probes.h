@@ -1,0 +1,27 @@
+#pragma once
+
+// Loops that do one thing as fast as a core can. Each returns a number that depends on all its
+// work, so that none of it can be optimised away.
+
+#include <reel/kernels/types.h>
+
+#include <string>
+
+namespace reel::kernels::cases {
+
+/// A probe's count is a multiple of this many floats.
+inline constexpr Index kProbeBlock = 256;
+
+struct Probes {
+  /// About `flops` operations, all of them multiply-adds in registers.
+  float (*multiply_add)(Index flops, float factor);
+  /// Reads x, `passes` times.
+  float (*read)(const float* x, Index count, Index passes);
+  /// Adds the second half of x to the first, `passes` times: two loads for each store.
+  float (*add)(float* x, Index count, Index passes);
+};
+
+/// For one of Device::simd_targets(), or the best.
+Probes probes_for(const std::string& simd);
+
+}  // namespace reel::kernels::cases
