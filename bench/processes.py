@@ -3,16 +3,21 @@ the other. This process must stay small, since Linux counts a parent's memory in
 """
 
 import json
+import math
 import os
 import re
 import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 # For each job, its measurements.
 Times = dict[str, list[float]]
@@ -50,11 +55,12 @@ def cause(status: int, messages: str) -> str:
 
 @dataclass
 class Runner:
+    build: Path  # where the programs are
     device: str
     precision: str
     limit: float | None  # seconds for all that it runs
-    start: float = field(default_factory=time.monotonic)
-    about_peer: str = "PyTorch did not start"
+    began: float = field(default_factory=time.monotonic)
+    peers: set[str] = field(default_factory=set)  # names and versions of those that have run
     failures: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -62,30 +68,45 @@ class Runner:
         return self.device != "cpu"
 
     @property
+    def seconds_left(self) -> float:
+        return math.inf if self.limit is None else self.began + self.limit - time.monotonic()
+
+    @property
     def device_options(self) -> list[str]:
         return ["--device", self.device, "--precision", self.precision]
 
-    def run(self, threads: int, *command: object) -> Finished:
-        """On the CPU a command gets as many cores as it has threads, and with a card it gets all.
-        Its messages show only if it fails."""
-        left = None if self.limit is None else self.start + self.limit - time.monotonic()
-        if left is not None and left < 1:
-            return Finished("", "no time was left")
-        cores = os.sched_getaffinity(0) if self.on_card else pick_cores(threads)
-        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+    @contextmanager
+    def start(
+        self, threads: int, command: Sequence[object], **streams: Any
+    ) -> Iterator[tuple["subprocess.Popen[bytes]", float]]:
+        """A process, which is stopped when time runs out, and the moment before it began. On the
+        CPU it gets as many cores as it has threads, and with a card it gets all."""
+        ours = os.sched_getaffinity(0)
+        # The child inherits them. Setting them in the child would need a slow fork.
+        os.sched_setaffinity(0, ours if self.on_card else pick_cores(threads))
+        try:
             start = time.perf_counter()
-            process = subprocess.Popen(
-                [str(word) for word in command],
-                stdout=output,
-                stderr=messages,
-                preexec_fn=lambda: os.sched_setaffinity(0, cores),
-            )
-            signal.signal(signal.SIGALRM, lambda *_: os.kill(process.pid, signal.SIGKILL))
-            signal.setitimer(signal.ITIMER_REAL, left or 0)
-            _, status, usage = os.wait4(process.pid, 0)
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            seconds = time.perf_counter() - start
-            process.returncode = os.waitstatus_to_exitcode(status)
+            process = subprocess.Popen([str(word) for word in command], **streams)
+        finally:
+            os.sched_setaffinity(0, ours)
+        alarm = threading.Timer(self.seconds_left, os.kill, [process.pid, signal.SIGKILL])
+        if self.limit is not None:
+            alarm.start()
+        with suppress(BrokenPipeError), process:  # closing its input fails if it has ended
+            try:
+                yield process, start
+            finally:
+                alarm.cancel()
+
+    def run(self, threads: int, *command: object) -> Finished:
+        """A command's messages show only if it fails."""
+        if self.seconds_left < 1:
+            return Finished("", "no time was left")
+        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+            with self.start(threads, command, stdout=output, stderr=messages) as (process, start):
+                _, status, usage = os.wait4(process.pid, 0)
+                seconds = time.perf_counter() - start
+                process.returncode = os.waitstatus_to_exitcode(status)
             output.seek(0)
             messages.seek(0)
             failure = None
@@ -95,7 +116,7 @@ class Runner:
                 failure = cause(process.returncode, text)
             return Finished(output.read(), failure, seconds, usage.ru_maxrss * 1024 / 1e6)
 
-    def peer(self, threads: int, arguments: list[object], jobs: list[str]) -> Times:
+    def pytorch(self, threads: int, arguments: list[object], jobs: list[str]) -> Times:
         """Runs PyTorch's jobs. One that fails is noted, and a new process does those after it."""
         script = Path(__file__).with_name("torch_peer.py")
         options = [*self.device_options, "--threads", threads]
@@ -109,7 +130,8 @@ class Runner:
             if not lines:
                 self.failures["PyTorch"] = finished.failure or "it printed nothing"
                 break
-            self.about_peer, *results = map(json.loads, lines)
+            about, *results = map(json.loads, lines)
+            self.peers.add(about)
             times.update(zip(jobs, results, strict=False))
             jobs = jobs[len(results) :]
             if jobs:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from corpus import lines_of
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
@@ -41,24 +42,23 @@ class Batch:
         return [self.words, self.tags, self.intents, *bias]
 
 
-def numbered(path: Path) -> tuple[list[list[int]], int]:
-    """A file's lines with a number for each word, and how many different words there are."""
-    ids: dict[str, int] = {}
-    with path.open(encoding="utf-8") as file:
-        lines = [[ids.setdefault(word, len(ids)) for word in line.split()] for line in file]
-    return lines, len(ids)
+def numbered(lines: list[list[bytes]]) -> tuple[list[list[int]], int]:
+    """The lines with a number for each item, and how many different items there are."""
+    ids: dict[bytes, int] = {}
+    return [[ids.setdefault(item, len(ids)) for item in line] for line in lines], len(ids)
 
 
 class PlainModel:
     """What `reel train --preset plain` trains, with its data and optimisers."""
 
     def __init__(self, device: Device, folder: Path, variant: str) -> None:
-        words, word_count = numbered(folder / "seq.in")
-        tags, tag_count = numbered(folder / "seq.out")
-        intents, intent_count = numbered(folder / "label")
+        words, word_count = numbered([line.split() for line in lines_of(folder / "seq.in")])
+        tags, tag_count = numbered([line.split() for line in lines_of(folder / "seq.out")])
+        intents, intent_count = numbered([[line] for line in lines_of(folder / "label")])
+        # The data may lack tags or intents. The model then has no such head, and reads no such array.
         self.examples = [
             Example(torch.tensor(w), torch.tensor(t), i[0])
-            for w, t, i in zip(words, tags, intents, strict=True)
+            for w, t, i in zip(words, tags or words, intents or words, strict=True)
             if w
         ]
         self.device = device
@@ -68,10 +68,11 @@ class PlainModel:
         self.embed = nn.Embedding(word_count, WIDTH, sparse=sparse).to(device.place)
         nn.init.normal_(self.embed.weight, std=0.1)
         self.lstm = nn.LSTM(WIDTH, WIDTH, bidirectional=True).to(device.place)
-        self.intent = nn.Linear(2 * WIDTH, intent_count).to(device.place)
-        self.tag = nn.Linear(2 * WIDTH, tag_count).to(device.place)
+        counts = {"intent": intent_count, "tag": tag_count}
+        heads = {name: nn.Linear(2 * WIDTH, count) for name, count in counts.items() if count}
+        self.heads = nn.ModuleDict(heads).to(device.place)
 
-        dense = [*self.lstm.parameters(), *self.intent.parameters(), *self.tag.parameters()]
+        dense = [*self.lstm.parameters(), *self.heads.parameters()]
         self.optimizers: list[torch.optim.Optimizer] = []
         if sparse:
             self.optimizers.append(torch.optim.SparseAdam(self.embed.parameters()))
@@ -95,9 +96,13 @@ class PlainModel:
         else:
             h = pad_packed_sequence(self.lstm(pack_padded_sequence(x, batch.lengths))[0])[0]
         h = dropout(h, DROPOUT)
-        pooled = (h if batch.pool_bias is None else h + batch.pool_bias).max(0).values
-        intent_loss = cross_entropy(self.intent(pooled), batch.intents)
-        return intent_loss + cross_entropy(self.tag(h).flatten(0, 1), batch.tags)
+        losses = []
+        if "intent" in self.heads:
+            pooled = (h if batch.pool_bias is None else h + batch.pool_bias).max(0).values
+            losses.append(cross_entropy(self.heads["intent"](pooled), batch.intents))
+        if "tag" in self.heads:
+            losses.append(cross_entropy(self.heads["tag"](h).flatten(0, 1), batch.tags))
+        return sum(losses[1:], start=losses[0])
 
     def total_loss(self, batches: list[Batch]) -> float:
         with torch.no_grad():
