@@ -12,7 +12,7 @@ DIRECTIONS = ("forward", "backward")
 
 
 class Network:
-    """Its inputs are `ids` [words, 1], or for bags `ids` [words, size] with `shares` [words, 1, size]."""
+    """It takes `ids` [words, 1], or for bags `ids` [words, size] and `shares` [words, 1, size]."""
 
     def __init__(self, file: Path) -> None:
         content = file.read_bytes()

@@ -30,7 +30,7 @@ def features_of(word: str) -> list[str]:
 
 
 def inputs_for(network: Network, texts: list[str]) -> list[dict[str, Array]]:
-    """Each feature has a row of the embedding, though not reel's: the time does not depend on which."""
+    """Each feature gets a row of the embedding, though not the one that reel gives it."""
     rows: dict[str, int] = defaultdict(lambda: len(rows) % len(network.table))
     inputs = []
     for words in filter(None, map(str.split, texts)):

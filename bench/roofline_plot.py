@@ -9,7 +9,7 @@ LEFT, RIGHT, TOP, BOTTOM = 70, 780, 30, 420
 INK, GRID = "#222", "#e2e2e2"
 # Colours that stay apart for readers who confuse red and green.
 FAMILIES = {
-    "matrix products": ("#0072b2", {"gemm"}),
+    "matrix products": ("#0072b2", {"gemm", "frozen_gemm"}),
     "recurrent layers": ("#d55e00", {"recurrent", "unroll"}),
     "CRF and softmax": ("#009e73", {"crf", "viterbi", "softmax", "cross_entropy", "within_class"}),
     "other kernels": ("#999999", set()),

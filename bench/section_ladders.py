@@ -7,7 +7,7 @@ from report import Section, Settings, is_whole, ratio, spread, table
 SECONDS = 0.05  # for each row in each turn
 LADDERS = {
     "ladder/gemm/nn/": "A matrix product, M x N x K:",
-    "ladder/recurrent/lstm+dense-forward/": "An LSTM's forward pass, steps x batch, then input x hidden:",
+    "ladder/recurrent/lstm+dense-forward/": "An LSTM forward, steps x batch, then input x hidden:",
 }
 
 

@@ -26,7 +26,7 @@ def new_times() -> dict[str, Times]:
 
 @dataclass
 class Contest:
-    """One trained model: ONNX Runtime's rows, and reel's for each precision that it has a file of."""
+    """Both sides on one trained model, which has a file for each precision."""
 
     name: str
     files: dict[str, Path]
@@ -120,8 +120,8 @@ def prediction(runner: Runner, settings: Settings) -> Section:
         "## Prediction",
         f"Microseconds for one utterance of {short_name(test)}, on one thread. reel takes text and "
         "gives JSON; its first pass starts with a model that has just been loaded. ONNX Runtime is "
-        "called from Python, and runs only the network, from token ids to scores. Where a word is a "
-        "bag of features it gets bags of about the right size, and it has no linear model, known "
+        "called from Python, and runs only the network, from token ids to scores. Where a word is "
+        "a bag of features it gets bags of about the right size, and it has no linear model, known "
         "values or Viterbi decoding to run.",
     ]
     rows = []

@@ -1,4 +1,4 @@
-"""How reel's time and memory follow the threads, a rival for the cores, and the size of the data."""
+"""How time and memory follow the threads, a rival for the cores, and the size of the data."""
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -52,7 +52,7 @@ def threads(runner: Runner, settings: Settings) -> Section:
     paragraphs = [
         "## Threads",
         table(["Work", "1 thread", f"{many} threads", "Speed-up"], rows),
-        f"Two runs of `reel train --preset plain --epochs 2`, each with {many} threads, on the same "
+        f"Two runs of `reel train --preset plain --epochs 2`, each of {many} threads, on the same "
         f"{many} cores. Sharing them without loss takes twice as long as one run alone.",
         table(["One alone, s", "Until both have ended, s", "Ratio"], sharing),
     ]
@@ -82,7 +82,7 @@ def growth(runner: Runner, settings: Settings) -> Section:
     paragraphs = [
         "## Larger data",
         f"The whole of `reel train {' '.join(GROWTH_OPTIONS)}` on generated data. The base is "
-        f"{BASE.examples:,} sentences of {BASE.length} words, from a vocabulary of {BASE.vocabulary}.",
+        f"{BASE.examples:,} sentences of {BASE.length} words, with {BASE.vocabulary} word types.",
         table(["Preset", "Data", "Seconds", "Growth", "Peak MB", "Growth"], rows),
     ]
     return Section(paragraphs, is_whole(rows))

@@ -55,7 +55,7 @@ class PlainModel:
         words, word_count = numbered([line.split() for line in lines_of(folder / "seq.in")])
         tags, tag_count = numbered([line.split() for line in lines_of(folder / "seq.out")])
         intents, intent_count = numbered([[line] for line in lines_of(folder / "label")])
-        # The data may lack tags or intents. The model then has no such head, and reads no such array.
+        # Where the data lacks tags or intents, the words stand in, and no head reads them.
         self.examples = [
             Example(torch.tensor(w), torch.tensor(t), i[0])
             for w, t, i in zip(words, tags or words, intents or words, strict=True)

@@ -9,6 +9,7 @@
 #if DNNL_VERSION_MAJOR == 2 && DNNL_CPU_RUNTIME == DNNL_RUNTIME_OMP
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "cases/peers/shared_library.h"
@@ -215,13 +216,14 @@ class OneDnn final : public ForwardingBackend {
   }
 
   void gemm(const GemmArgs& args) override {
-    const auto& [m, n, k, a, b, c, accumulate, bias] = args;
+    const auto [m, n, k] = std::array{args.m, args.n, args.k};
+    const auto [a, b] = std::array{args.a, args.b};
     if (m == 0 || n == 0 || k == 0) {  // it refuses the leading dimension of an empty matrix
-      std::fill_n(as<float>(c), m * n, 0.0F);
+      std::fill_n(as<float>(args.c), m * n, 0.0F);
       return;
     }
     REEL_DNNL(dnnl_sgemm, a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', m, n, k, 1,
-              as<float>(a.data), a.leading, as<float>(b.data), b.leading, 0, as<float>(c), n);
+              as<float>(a.data), a.leading, as<float>(b.data), b.leading, 0, as<float>(args.c), n);
   }
 
   void recurrent_forward(const RecurrentArgs& args) override {

@@ -1,5 +1,9 @@
 // cuBLAS called directly, with its default workspace, to show what reel's use of it costs or gains.
 
+#include <reel/kernels/error.h>
+
+#include <array>
+
 #include "cases/peers/peers.h"
 #include "cases/toolkit/card_peer.h"
 #include "shared/cast.h"
@@ -19,7 +23,8 @@ class CublasGemm final : public CardPeer {
 
   // Column-major, so it is asked for c' = b' a'.
   void gemm(const GemmArgs& args) override {
-    const auto& [m, n, k, a, b, c, accumulate, bias] = args;
+    const auto [m, n, k] = std::array{args.m, args.n, args.k};
+    const auto [a, b] = std::array{args.a, args.b};
     const auto size = [&](Index count) { return stream().card().narrow(count); };
     const float one = 1;
     const float zero = 0;
@@ -27,7 +32,7 @@ class CublasGemm final : public CardPeer {
     check(cublas_.sgemm(handle_.get(), b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
                         a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, size(n), size(m), size(k), &one,
                         as<float>(b.data), size(b.leading), as<float>(a.data), size(a.leading),
-                        &zero, as<float>(c), size(n)));
+                        &zero, as<float>(args.c), size(n)));
   }
 
  private:
