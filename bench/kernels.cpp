@@ -34,8 +34,9 @@ class KernelBenchmark {
 
   void operator()(benchmark::State& state) {
     const Index bytes = row_.bytes(subject_.device.real());
+    const Index working_set = row_.working_set(subject_.device.real());
     // First, so that no peer's threads are about when a roof is measured.
-    const double least_seconds = subject_.roofline->least_seconds(row_.flops, bytes);
+    const double least_seconds = subject_.roofline->least_seconds(row_.flops, bytes, working_set);
     cases::Workspace work(subject_.device);
     const cases::Step step = row_.setup(work);
     if (!checked_) {
@@ -50,7 +51,7 @@ class KernelBenchmark {
     state.counters["GFLOP/s"] = static_cast<double>(row_.flops) / seconds / 1e9;
     state.counters["GB/s"] = static_cast<double>(bytes) / seconds / 1e9;
     state.counters["roofline%"] = 100 * least_seconds / seconds;
-    state.SetLabel(subject_.roofline->level_for(bytes).name);
+    state.SetLabel(subject_.roofline->level_for(working_set).name);
   }
 
  private:

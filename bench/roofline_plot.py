@@ -12,6 +12,7 @@ FAMILIES = {
     "matrix products": ("#0072b2", {"gemm", "frozen_gemm"}),
     "recurrent layers": ("#d55e00", {"recurrent", "unroll"}),
     "CRF and softmax": ("#009e73", {"crf", "viterbi", "softmax", "cross_entropy", "within_class"}),
+    "int8, of any kernel": ("#cc79a7", {"int8"}),
     "other kernels": ("#999999", set()),
 }
 
@@ -67,7 +68,7 @@ def frame(x: Axis, y: Axis) -> list[str]:
     parts.append(text((LEFT + RIGHT) / 2, BOTTOM + 40, "operations a byte", "middle"))
     parts.append(text(20, (TOP + BOTTOM) / 2, "GFLOP/s", "middle", -90))
     for place, (family, (colour, _)) in enumerate(FAMILIES.items()):
-        left = LEFT + 40 + 170 * place
+        left = LEFT + 10 + 148 * place
         parts += [dot(left, HEIGHT - 18, colour, family), text(left + 10, HEIGHT - 14, family)]
     return parts
 
@@ -77,12 +78,13 @@ def roofs(x: Axis, y: Axis, peak: float, bandwidths: dict[str, float]) -> list[s
         line(max(LEFT, x(peak / max(bandwidths.values()))), y(peak), RIGHT, y(peak), INK),
         text(RIGHT - 4, y(peak) - 8, f"peak, {peak:,.0f} GFLOP/s", "end"),
     ]
-    for level, bandwidth in bandwidths.items():
+    for place, (level, bandwidth) in enumerate(bandwidths.items()):
         first = max(x.ticks[0], y.ticks[0] / bandwidth)
         x1, y1, x2, y2 = x(first), y(first * bandwidth), x(peak / bandwidth), y(peak)
         degrees = math.degrees(math.atan2(y2 - y1, x2 - x1))
         label = f"{level}, {bandwidth:,.0f} GB/s"
-        parts += [line(x1, y1, x2, y2, INK), text(x1 + 4, y1 - 6, label, degrees=degrees)]
+        offset = -6 if place < 2 else 12  # the second and the third may be close
+        parts += [line(x1, y1, x2, y2, INK), text(x1 + 6, y1 + offset, label, degrees=degrees)]
     return parts
 
 

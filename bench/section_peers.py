@@ -63,7 +63,7 @@ def compare(runner: Runner, settings: Settings, prefix: str, opening: list[str])
     labels += [label + suffix for _, suffix in sides.values() for label in NAMES]
     pattern = f"{prefix.replace('+', '[+]')}.*/({'|'.join(labels)})"
     counters = Counters()
-    for _ in settings.each_turn(prefix):
+    for _ in settings.each_turn(prefix.split("/")[1] + " kernels"):
         counters.measure(runner, settings.threads, pattern, SECONDS)
 
     paragraphs, complete = list(opening), True

@@ -119,7 +119,8 @@ def prediction(runner: Runner, settings: Settings) -> Section:
     paragraphs = [
         "## Prediction",
         f"Microseconds for one utterance of {short_name(test)}, on one thread. reel takes text and "
-        "gives JSON; its first pass starts with a model that has just been loaded. ONNX Runtime is "
+        "gives JSON; its first pass starts with a model that has just been loaded, and a "
+        "time on a pipe includes the trip from Python and back. ONNX Runtime is "
         "called from Python, and runs only the network, from token ids to scores. Where a word is "
         "a bag of features it gets bags of about the right size, and it has no linear model, known "
         "values or Viterbi decoding to run.",

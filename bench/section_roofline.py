@@ -28,7 +28,8 @@ def roofline(runner: Runner, settings: Settings) -> Section:
         if suite == "kernel":
             shares[subject]["/".join(shape)] = median(counters.of(name, "roofline%"))
             if median(flops) > 0:
-                points.append(Point(subject, name, median(flops) / median(moved), median(flops)))
+                kind = "int8" if "int8" in name else subject
+                points.append(Point(kind, name, median(flops) / median(moved), median(flops)))
         elif flops:
             peak = flops
         else:

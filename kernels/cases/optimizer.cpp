@@ -60,6 +60,7 @@ Case update_case(const Named<UpdateRule>& rule, const Model& model, double max_n
                                                     : 12) *
                    weights_in_use(model),
           .moved = (adam ? 8 : 6) * weights_in_use(model),
+          .rewritten = (adam ? 4 : 3) * weights_in_use(model),
           .setup = [=](Workspace& work) -> Step {
             std::vector<Trainable> parameters = with_gradients(work, model);
             std::vector<CopyArgs> copies;
@@ -112,7 +113,7 @@ void add_optimizer_cases(Table& rows) {
   }
   const Model tagger{"tagger", {{12000, 128, 60}, {1, 283000}}};
   for (const Model& model :
-       {Model{"tiny", {{37, 53}, {1, 53}}}, tagger, Model{"large", {{1021, 2053}}}}) {
+       {Model{"tiny", {{37, 53}, {1, 53}}}, tagger, Model{"large", {{1021, 1031}}}}) {
     rows.push_back(timed(grad_norm_case(model)));
     rows.push_back(timed(update_case(adam, model, 5)));
   }

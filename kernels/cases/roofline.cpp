@@ -125,14 +125,14 @@ double copy_rate(const Device& device, Index bytes) {
 
 }  // namespace
 
-const MemoryLevel& Roofline::level_for(Index bytes) const {
+const MemoryLevel& Roofline::level_for(Index working_set) const {
   return *std::find_if(levels.begin(), levels.end() - 1,
-                       [&](const MemoryLevel& level) { return bytes <= level.capacity; });
+                       [&](const MemoryLevel& level) { return working_set <= level.capacity; });
 }
 
-double Roofline::least_seconds(Index flops, Index bytes) const {
+double Roofline::least_seconds(Index flops, Index bytes, Index working_set) const {
   return std::max(static_cast<double>(flops) / peak(),
-                  static_cast<double>(bytes) / level_for(bytes).bandwidth());
+                  static_cast<double>(bytes) / level_for(working_set).bandwidth());
 }
 
 Roofline cpu_roofline(const CpuOptions& options) {

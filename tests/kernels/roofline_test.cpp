@@ -18,9 +18,9 @@ void expect_measured(const Rate& rate) {
 
 TEST(Roofline, TakesTheSlowerOfArithmeticAndTheLevelThatHoldsTheData) {
   const Roofline roofline{fixed(100), {{"cache", 1000, fixed(50)}, {"memory", 0, fixed(10)}}};
-  EXPECT_DOUBLE_EQ(roofline.least_seconds(5000, 1000), 50);
-  EXPECT_DOUBLE_EQ(roofline.least_seconds(100, 1000), 20);
-  EXPECT_DOUBLE_EQ(roofline.least_seconds(100, 1010), 101);
+  EXPECT_DOUBLE_EQ(roofline.least_seconds(5000, 1000, 1000), 50);
+  EXPECT_DOUBLE_EQ(roofline.least_seconds(100, 2000, 1000), 40);
+  EXPECT_DOUBLE_EQ(roofline.least_seconds(100, 1010, 1010), 101);
 }
 
 TEST(Roofline, MeasuresARateOnceAndOnlyWhenItIsRead) {

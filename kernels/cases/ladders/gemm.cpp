@@ -70,8 +70,8 @@ void multiply_in_registers(const GemmArgs& args, Index i, Index j) {
   }
 }
 
-/// Whole tiles in registers, and the edges as on the rung below. b is read where it lies, so a wide
-/// one falls out of the cache: packing it is what the last two rungs add.
+/// Whole tiles in registers, and the edges as in vectorised_gemm. b is read where it lies, so a
+/// wide one falls out of the cache: packing it is what reel's own kernel adds.
 void tiled_gemm(const GemmArgs& args) {
   constexpr Index kColumns = kRungVectors * kLanes;
   const Index rows = args.m / kRungRows * kRungRows;
@@ -101,8 +101,8 @@ cases::Ladder cases::gemm_ladder(const Device& cpu, const std::string& simd) {
   return {{"gemm/nn/32x512x128", "gemm/nn/256x256x256", "gemm/nn/64x2048x512"},
           {{"naive", covered, with(HWY_DISPATCH_TABLE(naive_gemm))},
            {"vectorised", covered, with(HWY_DISPATCH_TABLE(vectorised_gemm))},
-           {"register-tile", covered, with(HWY_DISPATCH_TABLE(tiled_gemm))},
            {"blas", covered, device_with<OpenBlasGemm>(cpu)},
+           {"register-tile", covered, with(HWY_DISPATCH_TABLE(tiled_gemm))},
            {"packed", covered, cpu}}};
 }
 

@@ -121,6 +121,8 @@ class Engine {
 /// One direction over sequences of one length, bound to the arrays of its first call. The weights
 /// are reordered once, into the layouts that oneDNN asks for, and their gradients stay in its
 /// layout until they are fetched. Both favour it: training would pay for them at every update.
+///
+/// It is given states of zeros, since without any, version 2.6 gets W's gradient wrong.
 class Lstm {
  public:
   explicit Lstm(const RecurrentArgs& args)
@@ -129,13 +131,17 @@ class Lstm {
         y_(describe({args.packing.steps, args.packing.batch, args.hidden}, dnnl_tnc)),
         u_(gate_weights(args.input, dnnl_format_tag_any)),
         w_(gate_weights(args.hidden, dnnl_format_tag_any)),
-        b_(describe({1, 1, 4, args.hidden}, dnnl_ldgo)) {
+        b_(describe({1, 1, 4, args.hidden}, dnnl_ldgo)),
+        state_(describe({1, 1, args.packing.batch, args.hidden}, dnnl_ldnc)),
+        zeros_(args.packing.batch * args.hidden) {
     dnnl_rnn_desc_t layer;
     REEL_DNNL(dnnl_lstm_forward_desc_init, &layer, dnnl_forward_training,
-              dnnl_unidirectional_left2right, &x_, nullptr, nullptr, &u_, &w_, &b_, &y_, nullptr,
-              nullptr, 0);
+              dnnl_unidirectional_left2right, &x_, &state_, &state_, &u_, &w_, &b_, &y_, &state_,
+              &state_, 0);
     forward_ = engine_.prepare(layer);
     workspace_ = engine_.memory(forward_.layout(DNNL_ARG_WORKSPACE));
+    final_h_ = engine_.memory(state_);
+    final_c_ = engine_.memory(state_);
     bind_forward_arrays(forward_);
   }
 
@@ -165,12 +171,16 @@ class Lstm {
     return engine_.reorder(theirs, ours);
   }
 
-  void bind(Call& call, int argument, const Real* array) {
+  void bind(Call& call, int argument, const void* array) {
     call.arguments.push_back({argument, engine_.memory(call.layout(argument), array)});
   }
 
   void bind_forward_arrays(Call& call) {
     call.arguments.push_back({DNNL_ARG_WORKSPACE, workspace_});
+    call.arguments.push_back({DNNL_ARG_DST_ITER, final_h_});
+    call.arguments.push_back({DNNL_ARG_DST_ITER_C, final_c_});
+    bind(call, DNNL_ARG_SRC_ITER, zeros_.data());
+    bind(call, DNNL_ARG_SRC_ITER_C, zeros_.data());
     bind(call, DNNL_ARG_SRC_LAYER, args_.x);
     bind(call, DNNL_ARG_DST_LAYER, args_.y);
     bind(call, DNNL_ARG_BIAS, args_.weights[0].b);
@@ -181,8 +191,8 @@ class Lstm {
   void prepare_backward(const RecurrentGrads& grads) {
     dnnl_rnn_desc_t layer;
     REEL_DNNL(dnnl_lstm_backward_desc_init, &layer, dnnl_backward, dnnl_unidirectional_left2right,
-              &x_, nullptr, nullptr, &u_, &w_, &b_, &y_, nullptr, nullptr,  // the values
-              &x_, nullptr, nullptr, &u_, &w_, &b_, &y_, nullptr, nullptr,  // their gradients
+              &x_, &state_, &state_, &u_, &w_, &b_, &y_, &state_, &state_,  // the values
+              &x_, &state_, &state_, &u_, &w_, &b_, &y_, &state_, &state_,  // their gradients
               0);
     backward_ = engine_.prepare(layer, forward_.plan);
     bind_forward_arrays(backward_);
@@ -190,14 +200,19 @@ class Lstm {
     bind(backward_, DNNL_ARG_DIFF_SRC_LAYER, grads.x);
     bind(backward_, DNNL_ARG_DIFF_DST_LAYER, grads.y);
     bind(backward_, DNNL_ARG_DIFF_BIAS, db);
+    bind(backward_, DNNL_ARG_DIFF_DST_ITER, zeros_.data());
+    bind(backward_, DNNL_ARG_DIFF_DST_ITER_C, zeros_.data());
+    backward_.arguments.push_back({DNNL_ARG_DIFF_SRC_ITER, engine_.memory(state_)});
+    backward_.arguments.push_back({DNNL_ARG_DIFF_SRC_ITER_C, engine_.memory(state_)});
     fetches_ = {bind_reordered(backward_, DNNL_ARG_DIFF_WEIGHTS_LAYER, args_.input, du),
                 bind_reordered(backward_, DNNL_ARG_DIFF_WEIGHTS_ITER, args_.hidden, dw)};
   }
 
   RecurrentArgs args_;
-  dnnl_memory_desc_t x_, y_, u_, w_, b_;
+  dnnl_memory_desc_t x_, y_, u_, w_, b_, state_;
+  std::vector<float> zeros_;
   Engine engine_;
-  dnnl_memory_t workspace_;
+  dnnl_memory_t workspace_, final_h_, final_c_;
   Call forward_, backward_;
   std::vector<Call> fetches_;
 };

@@ -23,7 +23,8 @@ struct Case {
   /// The most roundings on the way to one output element. Each may cost epsilon * (1 + |element|).
   Index roundings = 0;
   Index flops = 0;
-  Index moved = 0;  ///< the elements that one step must read or write
+  Index moved = 0;      ///< the elements that one step must read or write
+  Index rewritten = 0;  ///< how many elements count twice there, as both read and written
   bool benchmark = false;
   bool differentiable = false;  ///< whether `setup` declares an objective and gradients
   Setup setup;
@@ -32,6 +33,8 @@ struct Case {
 
   std::string kernel() const { return name.substr(0, name.find('/')); }
   Index bytes(DType real) const { return moved * size_of(real); }
+  /// The memory that those bytes take up.
+  Index working_set(DType real) const { return (moved - rewritten) * size_of(real); }
 };
 
 using Table = std::vector<Case>;

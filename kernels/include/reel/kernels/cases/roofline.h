@@ -38,9 +38,9 @@ struct Roofline {
   Rate peak;
   std::vector<MemoryLevel> levels;  ///< smallest first
 
-  const MemoryLevel& level_for(Index bytes) const;
+  const MemoryLevel& level_for(Index working_set) const;
   /// The least time in which the device could do that much arithmetic and move that much data.
-  double least_seconds(Index flops, Index bytes) const;
+  double least_seconds(Index flops, Index bytes, Index working_set) const;
 };
 
 /// From loops of multiply-adds in registers, and of loads and stores.
