@@ -24,6 +24,7 @@ SECTIONS = {
     section.__name__: section
     for section in (epochs, layers, prediction, gemm, lstm, ladders, roofline, threads, growth)
 }
+USUAL = ["epochs", "layers", "prediction", "gemm"]
 CPU_ONLY = {"prediction", "ladders", "threads"}
 NEED_DATA = {"epochs", "prediction", "threads"}
 
@@ -59,7 +60,13 @@ def parse_arguments() -> argparse.Namespace:
         help="training sets in any format: epochs are timed on each, and the rest on the first "
         "(default: $REEL_DATA/snips/train, or else the bundled sample)",
     )
-    add("--only", action="append", choices=SECTIONS, help="this section; may be repeated")
+    add(
+        "--only",
+        action="append",
+        choices=SECTIONS,
+        help=f"this section; may be repeated (default: {', '.join(USUAL)})",
+    )
+    add("--all", action="store_true", help="every section")
     add("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
     add("--precision", choices=["fp32", "tf32"], default="fp32", help="of both sides")
     add("--threads", type=int, default=2, help="of both sides (default: 2)")
@@ -84,11 +91,11 @@ def parse_arguments() -> argparse.Namespace:
     if args.device == "cpu" and args.precision != "fp32":
         parser.error("the CPU computes in fp32")
     possible = [name for name in SECTIONS if args.device == "cpu" or name not in CPU_ONLY]
-    args.only = list(dict.fromkeys(args.only or possible))
+    unnamed = [name for name in possible if args.all or name in USUAL]
+    named = args.only if args.only and not args.all else unnamed
+    args.only = list(dict.fromkeys([*named, "roofline"] if args.plot else named))
     if impossible := [name for name in args.only if name not in possible]:
         parser.error(f"only the CPU has the section {impossible[0]}")
-    if args.plot and "roofline" not in args.only:
-        parser.error("--plot needs the section roofline")
 
     args.data, args.build = [data.resolve() for data in args.data], args.build.resolve()
     if args.test is None and (beside := args.data[0].with_stem("test")).exists():

@@ -29,8 +29,13 @@ SHAPES = CPU_SHAPES | {
 }
 
 # For each mode of running PyTorch, the variants to try, with those that matter most first. reel is
-# set beside the best of each mode.
+# set beside the best of each mode. A variant with `retain` changes malloc for the rest of its
+# process, so those come last.
 Modes = dict[str, list[str]]
+RETAIN_NOTE = (
+    "With `retain`, glibc's malloc is told never to give memory back to the system, which spares "
+    "PyTorch the page faults of each step's large arrays. It does not do that by itself."
+)
 
 
 def epoch_modes(card: bool) -> Modes:
@@ -38,11 +43,13 @@ def epoch_modes(card: bool) -> Modes:
     little padding that is left, which lets oneDNN, or cuDNN's persistent kernels, run. `sparse`
     updates only the embeddings in use. A graph can hold neither sparse gradients nor the lengths
     of a packed batch, which change with every step."""
-    eager = {"eager": ["bucketed", "bucketed+sparse", "packed", "packed+sparse"]}
-    return {"graphed": ["bucketed+graphed"]} | eager if card else eager
+    eager = ["bucketed", "bucketed+sparse", "packed", "packed+sparse"]
+    if card:
+        return {"graphed": ["bucketed+graphed"], "eager": eager}
+    return {"eager": [*eager, "bucketed+retain", "bucketed+sparse+retain"]}
 
 
 def layer_modes(shape: Shape, card: bool) -> Modes:
     forms = ["dense"] if len(set(shape.lengths)) == 1 else ["padded", "packed"]
-    eager = {"eager": forms}
-    return eager | {"graphed": [f"{form}+graphed" for form in forms]} if card else eager
+    tuned = "graphed" if card else "retain"
+    return {"eager": forms, tuned: [f"{form}+{tuned}" for form in forms]}

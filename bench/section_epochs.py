@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corpus import as_seq_folder, lines_of, sample_warning, short_name
-from plan import epoch_modes
+from plan import RETAIN_NOTE, epoch_modes
 from processes import Finished, Runner, Times
 from reel_programs import plain_epochs
 from report import MISSING, Section, Settings, fastest, is_whole, middle, ratio, spread, table
@@ -77,6 +77,7 @@ def epochs(runner: Runner, settings: Settings) -> Section:
         table(header, rows),
         f"The whole of `reel train` reads the data, runs {EPOCHS + 1} epochs and saves the model.",
         table(details, [contest.details() for contest in contests]),
+        *([] if runner.on_card else [RETAIN_NOTE]),
         *sample_warning(settings.data),
     ]
     return Section(paragraphs, is_whole(rows))

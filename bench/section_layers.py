@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import geometric_mean, median
 
-from plan import CPU_SHAPES, SHAPES, layer_modes
+from plan import CPU_SHAPES, RETAIN_NOTE, SHAPES, layer_modes
 from processes import Runner, Times
 from reel_programs import Counters
 from report import (
@@ -33,7 +33,7 @@ def layers(runner: Runner, settings: Settings) -> Section:
     # Those likeliest to fail come last, where no new process has to follow them.
     jobs = sorted(
         (job for group in groups.values() for job in group),
-        key=lambda job: ("graphed" in job, "packed" in job),
+        key=lambda job: ("retain" in job, "graphed" in job, "packed" in job),
     )
     ours = Counters()
     theirs: Times = defaultdict(list)
@@ -58,7 +58,7 @@ def layers(runner: Runner, settings: Settings) -> Section:
         if times and theirs[best]:
             speed_ups[mode].append(median(theirs[best]) / median(times))
     means = ", ".join(
-        f"**{geometric_mean(values):.2f}x** over {len(values)} shapes against {mode} PyTorch"
+        f"**{geometric_mean(values):.2f}x** over {len(values)} shapes against PyTorch's `{mode}` variants"
         for mode, values in speed_ups.items()
     )
     peak = [rate for name in ours.rows if "roofline" in name for rate in ours.of(name, "GFLOP/s")]
@@ -68,6 +68,7 @@ def layers(runner: Runner, settings: Settings) -> Section:
         table(
             ["Layer", "reel, ms", "Of peak", "PyTorch, ms", "Its best variant", "Speed-up"], rows
         ),
+        *([] if runner.on_card else [RETAIN_NOTE]),
         f"Geometric mean: {means or MISSING}.",
         f"PyTorch's slower variants, in ms: {', '.join(slower) or MISSING}.",
     ]

@@ -14,7 +14,8 @@ from report import MISSING, Section, Settings, is_whole, middle, ratio, spread, 
 
 SECONDS = 0.3  # for each row in each turn
 STARTS = 5  # of `reel predict` in each turn
-PRESETS = {"plain": ["--epochs", "15"], "default": []}
+PRESETS = ["plain", "default"]
+EPOCHS = 5  # the speed of prediction does not depend on it
 BASELINE = "ONNX Runtime, fp32"
 LIBRARY_ROWS = {"first pass": "predict/first-pass", "later passes": "predict/later-passes"}
 SCORES = ["intent_accuracy", "slot_f1"]
@@ -93,10 +94,17 @@ class Contest:
 
 def contests_for(runner: Runner, settings: Settings) -> list[Contest]:
     models = list(settings.models)
-    for preset, options in ({} if models else PRESETS).items():
+    for preset in [] if models else PRESETS:
         progress(f"Training the {preset} model")
         model = settings.scratch / f"{preset}.reel"
-        arguments = [settings.data[0], "--preset", preset, *options, *runner.device_options]
+        arguments = [
+            settings.data[0],
+            "--preset",
+            preset,
+            "--epochs",
+            EPOCHS,
+            *runner.device_options,
+        ]
         if not reel(runner, settings.threads, "train", *arguments, "-o", model).failure:
             models.append(model)
     contests = []

@@ -4,6 +4,7 @@ It ends at the first job that fails or hangs, since a CUDA error can spoil all t
 """
 
 import argparse
+import ctypes
 import faulthandler
 import json
 import random
@@ -33,6 +34,14 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def retain_freed_memory() -> None:
+    """The same as MALLOC_MMAP_MAX_=0 with a large MALLOC_TRIM_THRESHOLD_."""
+    trim_threshold, mmap_max = -1, -4  # from malloc.h
+    mallopt = ctypes.CDLL(None).mallopt
+    if not (mallopt(mmap_max, 0) and mallopt(trim_threshold, 2**31 - 1)):
+        raise RuntimeError("this malloc cannot be told to retain memory")
+
+
 def main() -> None:
     args = parse_arguments()
     device = Device(args.device, args.precision, args.threads)
@@ -40,6 +49,8 @@ def main() -> None:
     for job in args.jobs:
         if args.patience:
             faulthandler.dump_traceback_later(args.patience, exit=True)
+        if "retain" in job:
+            retain_freed_memory()
         random.seed(0)
         torch.manual_seed(0)
         if args.command == "train":
