@@ -58,7 +58,7 @@ def layers(runner: Runner, settings: Settings) -> Section:
         if times and theirs[best]:
             speed_ups[mode].append(median(theirs[best]) / median(times))
     means = ", ".join(
-        f"**{geometric_mean(values):.2f}x** over {len(values)} shapes against PyTorch's `{mode}` variants"
+        f"**{geometric_mean(values):.2f}x** over {len(values)} shapes against `{mode}`"
         for mode, values in speed_ups.items()
     )
     peak = [rate for name in ours.rows if "roofline" in name for rate in ours.of(name, "GFLOP/s")]

@@ -19,8 +19,8 @@ namespace reel::kernels::cases {
 namespace {
 
 const SharedLibrary& onednn() {
-  static const SharedLibrary kLibrary("libdnnl.so.2");
-  return kLibrary;
+  static const SharedLibrary library("libdnnl.so.2");
+  return library;
 }
 
 void check(dnnl_status_t status, const char* function) {

@@ -27,10 +27,10 @@ class SharedLibrary {
 };
 
 /// `function` of `library`, with the type that its header gives it. Each use looks it up once.
-#define REEL_LOADED(library, function)                                          \
-  [] {                                                                          \
-    static auto* const kLoaded = (library).find<decltype(function)>(#function); \
-    return kLoaded;                                                             \
+#define REEL_LOADED(library, function)                                         \
+  [] {                                                                         \
+    static auto* const loaded = (library).find<decltype(function)>(#function); \
+    return loaded;                                                             \
   }()
 
 }  // namespace reel::kernels::cases

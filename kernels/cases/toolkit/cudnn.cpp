@@ -20,8 +20,8 @@ namespace reel::kernels::cases {
 namespace {
 
 const SharedLibrary& cudnn() {
-  static const SharedLibrary kLibrary(fmt::format("libcudnn.so.{}", CUDNN_MAJOR));
-  return kLibrary;
+  static const SharedLibrary library(fmt::format("libcudnn.so.{}", CUDNN_MAJOR));
+  return library;
 }
 
 void check(cudnnStatus_t status, const char* function) {
