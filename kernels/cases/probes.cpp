@@ -43,19 +43,18 @@ float probe_read(const float* x, Index count, Index passes) {
   return total;
 }
 
-float probe_add(float* x, Index count, Index passes) {
+float probe_rewrite(float* x, const float* y, Index count, Index passes) {
   const Full d;
-  const Index half = count / 2;
   for (Index pass = 0; pass < passes; ++pass) {
-    HWY_UNROLL(8) for (Index i = 0; i < half; i += kLanes) {
-      hn::Store(hn::Load(d, x + i) + hn::Load(d, x + half + i), d, x + i);
+    HWY_UNROLL(8) for (Index i = 0; i < count; i += kLanes) {
+      hn::Store(hn::Max(hn::Load(d, x + i), hn::Load(d, y + i)), d, x + i);
     }
     asm volatile("" ::: "memory");
   }
   return x[0];
 }
 
-cases::Probes target_probes() { return {probe_multiply_add, probe_read, probe_add}; }
+cases::Probes target_probes() { return {probe_multiply_add, probe_read, probe_rewrite}; }
 
 }  // namespace
 }  // namespace reel::kernels::HWY_NAMESPACE

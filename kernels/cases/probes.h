@@ -17,8 +17,8 @@ struct Probes {
   float (*multiply_add)(Index flops, float factor);
   /// Reads x, `passes` times.
   float (*read)(const float* x, Index count, Index passes);
-  /// Adds the second half of x to the first, `passes` times: two loads for each store.
-  float (*add)(float* x, Index count, Index passes);
+  /// x = max(x, y), `passes` times. y may be x.
+  float (*rewrite)(float* x, const float* y, Index count, Index passes);
 };
 
 /// For one of Device::simd_targets(), or the best.

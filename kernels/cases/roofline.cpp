@@ -45,7 +45,7 @@ double cpu_peak(const Probes& probes, int threads) {
   return rate_on_threads(threads, kFlops, [&](Index) { probes.multiply_add(kFlops, 0.5F); });
 }
 
-/// The better of reading and of adding in place, with `bytes` shared among the threads.
+/// The best of three mixes of loads and stores, with `bytes` shared among the threads.
 double cpu_bandwidth(const Probes& probes, int threads, Index bytes) {
   const Index count = round_up(bytes / threads / kFloatBytes, kProbeBlock);
   const Index passes = divide_up(64 * kMebibyte, count * kFloatBytes);
@@ -53,10 +53,14 @@ double cpu_bandwidth(const Probes& probes, int threads, Index bytes) {
   auto* const x = static_cast<float*>(memory.get());
   std::fill_n(x, threads * count, 1.0F);
   const Index read = passes * count * kFloatBytes;
+  const auto rate = [&](Index moved, const auto& probe) {
+    return rate_on_threads(threads, moved, [&](Index thread) { probe(x + thread * count); });
+  };
+  const Index half = count / 2;
   return std::max(
-      rate_on_threads(threads, read, [&](Index i) { probes.read(x + i * count, count, passes); }),
-      rate_on_threads(threads, read * 3 / 2,
-                      [&](Index i) { probes.add(x + i * count, count, passes); }));
+      {rate(read, [&](float* own) { probes.read(own, count, passes); }),
+       rate(read * 3 / 2, [&](float* own) { probes.rewrite(own, own + half, half, passes); }),
+       rate(read * 2, [&](float* own) { probes.rewrite(own, own, count, passes); })});
 }
 
 /// The bytes in each level of the first core's data caches. Usual sizes if Linux does not say.
