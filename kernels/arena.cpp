@@ -1,6 +1,7 @@
 #include <reel/kernels/arena.h>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <new>
@@ -29,6 +30,16 @@ std::shared_ptr<void> allocate_host(Index bytes) {
   void* memory = operator new(bytes, alignment);
   if (huge) madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
   return {memory, [alignment](void* own) { operator delete(own, alignment); }};
+}
+
+// Only advice: before Linux 5.14 it is refused, and the pages then come as they are touched.
+void prepare_to_fill(void* memory, Index bytes) {
+  constexpr Index kLeastBytes = 1 << 15;
+  if (bytes < kLeastBytes) return;
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  auto size = static_cast<std::size_t>(bytes);
+  if (std::align(page, page, memory, size) != nullptr)
+    madvise(memory, size / page * page, MADV_POPULATE_WRITE);
 }
 
 // Memory that is not handed out is poisoned, so that AddressSanitizer sees inside the blocks.

@@ -33,6 +33,21 @@ kernels::Chain chain_of(const Sequence& emissions, const Parameter& transitions,
           moves.reals()};
 }
 
+Ragged best_path(const kernels::Chain& chain, const Sequence& emissions) {
+  Context& context = emissions.data.tape().context();
+  const Tensor path = Tensor::empty(context, {emissions.layout.rows()}, DType::i32);
+  context.backend().viterbi({chain, path.ints()});
+  return {path, emissions.layout};
+}
+
+Ragged marginals_of(const kernels::Chain& chain, const Sequence& emissions) {
+  Context& context = emissions.data.tape().context();
+  const Tensor log_z = Tensor::empty(context, {emissions.layout.batch()});
+  const Tensor probabilities = Tensor::empty(context, emissions.data.shape());
+  context.backend().crf({chain, nullptr, log_z.reals(), probabilities.reals(), nullptr});
+  return {probabilities, emissions.layout};
+}
+
 }  // namespace
 
 Crf::Crf(Context& context, int tags, const Rule& allowed)
@@ -61,19 +76,16 @@ Var Crf::loss(const Sequence& emissions, const Tensor& labels) const {
 }
 
 Ragged Crf::decode(const Sequence& emissions) const {
-  Context& context = emissions.data.tape().context();
-  const Tensor path = Tensor::empty(context, {emissions.layout.rows()}, DType::i32);
-  context.backend().viterbi({chain_of(emissions, transitions_, barriers_), path.ints()});
-  return {path, emissions.layout};
+  return best_path(chain_of(emissions, transitions_, barriers_), emissions);
 }
 
 Ragged Crf::marginals(const Sequence& emissions) const {
-  Context& context = emissions.data.tape().context();
-  const Tensor log_z = Tensor::empty(context, {emissions.layout.batch()});
-  const Tensor probabilities = Tensor::empty(context, emissions.data.shape());
-  context.backend().crf({chain_of(emissions, transitions_, barriers_), nullptr, log_z.reals(),
-                         probabilities.reals(), nullptr});
-  return {probabilities, emissions.layout};
+  return marginals_of(chain_of(emissions, transitions_, barriers_), emissions);
+}
+
+Crf::Decoding Crf::decode_with_marginals(const Sequence& emissions) const {
+  const kernels::Chain chain = chain_of(emissions, transitions_, barriers_);
+  return {best_path(chain, emissions), marginals_of(chain, emissions)};
 }
 
 }  // namespace reel

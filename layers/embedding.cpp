@@ -21,7 +21,11 @@ Sequence Embedding::operator()(Tape& tape, const Ragged& ids) const {
 
 Sequence Embedding::operator()(Tape& tape, const RaggedBags& bags) const {
   expect_shape(bags.starts, {bags.layout.rows() + 1}, "Embedding: the tensor of bags' starts");
-  return {gather(tape.use(table_), Lookup{bags.ids, bags.starts, combine_}), bags.layout};
+  return {(*this)(tape, bags.ids, bags.starts), bags.layout};
+}
+
+Var Embedding::operator()(Tape& tape, const Tensor& ids, const Tensor& starts) const {
+  return gather(tape.use(table_), Lookup{ids, starts, combine_});
 }
 
 }  // namespace reel

@@ -40,6 +40,7 @@ Optimizer::Optimizer(Rule rule, const Parameters& parameters, const OptimizerOpt
     parameters_.push_back(parameter);
     const Tensor value = parameter.value().on(*context_);
     const Tensor& touched = parameter.touched();
+    state_.insert(state_.end(), {parameter.grad(), touched});  // which freezing would free
     trainables_.push_back(
         {.rows = touched.defined() ? value.size(0) : 1,
          .width = touched.defined() ? value.shape().without(0).count() : value.count(),
@@ -53,6 +54,7 @@ Optimizer::Optimizer(Rule rule, const Parameters& parameters, const OptimizerOpt
 
 void Optimizer::step() {
   kernels::Backend& backend = context_->backend();
+  for (const Parameter& parameter : parameters_) parameter.grad();  // throws if it is frozen
   const bool clips = options_.clip_norm > 0;
   if (clips) backend.grad_norm({trainables_, grad_norm_.reals()});
   backend.increment(steps_.ints());

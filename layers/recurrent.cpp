@@ -33,7 +33,7 @@ Recurrent::Recurrent(Context& context, Cell cell, const RecurrentOptions& option
     throw Error("only an LSTM takes a memory_span, which must be 2 or more");
   }
   const Index hidden = options.hidden;
-  const Index width = shape_of(cell).blocks * hidden;
+  const Index width = u_width();
   for (int i = 0; i < options.layers * directions(); ++i) {
     const Index input = i < directions() ? options.input : output_width();
     weights_.push_back({initial_weights(context, {input, width}, hidden),

@@ -8,6 +8,7 @@ find_path(REEL_YAML_INCLUDE yaml-cpp/parser.h REQUIRED)
 find_library(REEL_RE2 NAMES libre2.a re2 REQUIRED)
 find_library(REEL_CSV NAMES libcsv.a csv REQUIRED)
 find_path(REEL_CSV_INCLUDE csv.h REQUIRED)
+find_library(REEL_DEFLATE NAMES libdeflate.a deflate REQUIRED)  # its CRC-32 is several times zlib's speed
 
 file(GLOB sources CONFIGURE_DEPENDS
   *.cpp text/*.cpp data/*.cpp score/*.cpp train/*.cpp intent/*.cpp slots/*.cpp nlu/*.cpp
@@ -17,7 +18,8 @@ target_include_directories(reel_tasks SYSTEM PRIVATE
   ${REEL_UTF8PROC_INCLUDE} ${REEL_YAML_INCLUDE} ${REEL_CSV_INCLUDE})
 target_link_libraries(reel_tasks
   PUBLIC reel::layers reel::cases
-  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC} ${REEL_YAML} ${REEL_CSV} ${REEL_RE2})
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC} ${REEL_YAML} ${REEL_CSV} ${REEL_RE2}
+    ${REEL_DEFLATE})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(reel_cli ${cli_sources})

@@ -1,19 +1,13 @@
 #include <reel/tasks/json.h>
 
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include "json_numbers.h"
 
 namespace reel {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-/// Six decimals are about all that fp32 has.
-double rounded(double confidence) { return std::round(confidence * 1e6) / 1e6; }
-
-Json describe(const RankedIntent& intent) {
-  return {{"name", intent.name}, {"confidence", rounded(intent.confidence)}};
-}
 
 Json describe(const std::vector<LabelScore>& scores) {
   Json table = Json::object();
@@ -86,36 +80,6 @@ void add(Json& object, const std::string& prefix, const Evaluation& evaluation) 
 }
 
 }  // namespace
-
-std::string to_json(const Prediction& prediction) {
-  Json ranking = Json::array();
-  for (const RankedIntent& intent : prediction.ranking) ranking.push_back(describe(intent));
-  Json entities = Json::array();
-  for (const auto& [span, value, confidence] : prediction.entities) {
-    Json& entity = entities.emplace_back(Json{{"entity", span.label},
-                                              {"start", span.start},
-                                              {"end", span.end},
-                                              {"value", value},
-                                              {"confidence_entity", rounded(confidence)}});
-    if (!span.role.empty()) entity["role"] = span.role;
-    if (!span.group.empty()) entity["group"] = span.group;
-  }
-  // Rasa answers so when it has no intent classifier.
-  const Json intent = ranking.empty() ? Json{{"name", nullptr}, {"confidence", 0.0}} : ranking[0];
-  Json object{{"text", prediction.text},
-              {"intent", intent},
-              {"intent_ranking", std::move(ranking)},
-              {"entities", std::move(entities)}};
-  if (prediction.intents) {
-    Json& all = object["intents"] = Json::array();
-    for (const RankedIntent& own : *prediction.intents) all.push_back(describe(own));
-  }
-  for (const auto& [word, start, end, log_odds] : prediction.evidence) {
-    object["evidence"].push_back(
-        {{"word", word}, {"start", start}, {"end", end}, {"log_odds", rounded(log_odds)}});
-  }
-  return object.dump();
-}
 
 std::string to_json(const Scores& scores) { return line_of(describe(scores, figures_of(scores))); }
 

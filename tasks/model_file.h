@@ -6,7 +6,7 @@
 #include <reel/autograd/parameter.h>
 #include <reel/tensor/safetensors.h>
 
-#include <set>
+#include <map>
 
 namespace reel {
 
@@ -19,7 +19,10 @@ class ModelWriter {
   void add_field(const std::string& name, std::string json) {
     file_.metadata[name] = std::move(json);
   }
+  /// Matrices that are frozen as int8 are stored so.
   void add(const Parameters& parameters);
+  /// For long lists, which would take longer to parse as JSON than all else takes to load.
+  void add_strings(const std::string& name, std::span<const std::string> strings);
 
   template <Element T>
   void add_array(const std::string& name, const std::vector<T>& values) {
@@ -40,27 +43,33 @@ class ModelFile {
   class Reader {
    public:
     const std::string& field(const std::string& name) const;
+    /// Gives the parameters the file's own tensors, and freezes them.
     void fill(const Parameters& parameters);
+    std::vector<std::string> strings(const std::string& name);
 
+    /// T is float or int.
     template <Element T>
-    std::vector<T> array(const std::string& name) {
-      return tensor(name, std::same_as<T, int>).template to_vector<T>();
-    }
+    std::vector<T> array(const std::string& name);
 
    private:
     friend class ModelFile;
 
-    explicit Reader(const TensorFile& file) : file_(file) {}
-    const Tensor& tensor(const std::string& name, bool of_ints);
+    explicit Reader(const ModelFile& file) : file_(file) {}
+    const SafetensorsReader::Stored& stored(const std::string& name) const;
+    template <class T>
+    std::vector<T> values(const std::string& name);
+    Tensor reals(const std::string& name);
 
-    const TensorFile& file_;
-    std::set<std::string> taken_;
+    const ModelFile& file_;
+    std::map<std::string, std::uint32_t> checksums_;  // of the tensors that have been taken
   };
 
   ModelFile(std::filesystem::path path, const Device& device);
 
   const Device& device() const { return context_.device(); }
   ModelKind kind() const { return kind_; }
+  /// Makes the model that is read from it an int8 one, whatever the file holds.
+  void read_as_int8() { int8_ = true; }
 
   /// Throws if the file holds fewer numbers.
   void expect_weights(Index least) const;
@@ -73,9 +82,11 @@ class ModelFile {
   void naming_the_file(FunctionRef<> action) const;
 
   std::filesystem::path path_;
-  Context context_;
-  TensorFile file_;
+  // Reading moves through the file, and makes tensors.
+  mutable Context context_;
+  mutable std::optional<SafetensorsReader> contents_;
   ModelKind kind_{};
+  bool int8_ = false;
 };
 
 }  // namespace reel

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 namespace reel {
@@ -19,12 +18,7 @@ constexpr const char* kMetadata = "__metadata__";
 constexpr std::array<std::string_view, 3> kTypeNames = {"F32", "F64", "I32"};  // by DType
 constexpr std::string_view kByteName = "I8";
 
-struct Entry {
-  std::string name;
-  std::optional<DType> type;  // none for bytes
-  Shape shape;
-  std::array<Index, 2> range;
-};
+using Stored = SafetensorsReader::Stored;
 
 /// In quotes and on one line, whatever the file put in it.
 std::string in_quotes(const std::string& text) { return nlohmann::json(text).dump(); }
@@ -38,14 +32,14 @@ List whole_numbers(const nlohmann::json& list) {
   return list.get<List>();
 }
 
-Entry parse_entry(const std::string& name, const nlohmann::json& fields) {
+Stored parse_entry(const std::string& name, const nlohmann::json& fields) {
   const auto type_name = fields.at("dtype").get<std::string>();
   const auto* known = std::ranges::find(kTypeNames, type_name);
   if (known == kTypeNames.end() && type_name != kByteName) {
     throw Error("tensor {} has the unsupported type {}", in_quotes(name), in_quotes(type_name));
   }
-  Entry entry{name, std::nullopt, Shape(whole_numbers<std::vector<Index>>(fields.at("shape"))),
-              whole_numbers<std::array<Index, 2>>(fields.at("data_offsets"))};
+  Stored entry{std::nullopt, Shape(whole_numbers<std::vector<Index>>(fields.at("shape"))),
+               whole_numbers<std::array<Index, 2>>(fields.at("data_offsets"))};
   if (type_name != kByteName) entry.type = static_cast<DType>(known - kTypeNames.begin());
   const auto [begin, end] = entry.range;
   if (begin < 0 || end < begin ||
@@ -56,25 +50,21 @@ Entry parse_entry(const std::string& name, const nlohmann::json& fields) {
   return entry;
 }
 
-/// In the file's order, having checked that they fill its `data_bytes` exactly.
-std::vector<Entry> parse_entries(const nlohmann::json& header, Index data_bytes) {
-  std::vector<Entry> entries;
-  for (const auto& [name, fields] : header.items()) {
-    if (name != kMetadata) entries.push_back(parse_entry(name, fields));
-  }
-  std::ranges::sort(entries, {}, &Entry::range);
+/// Throws unless the tensors fill the file's `data_bytes` exactly.
+void check_ranges(const std::map<std::string, Stored>& contents, Index data_bytes) {
+  std::vector<std::pair<std::array<Index, 2>, std::string>> ranges;
+  ranges.reserve(contents.size());
+  for (const auto& [name, stored] : contents) ranges.emplace_back(stored.range, name);
+  std::ranges::sort(ranges);
   Index end = 0;
-  for (const Entry& entry : entries) {
-    if (entry.range[0] != end) {
-      throw Error("tensor {} does not follow the one before", in_quotes(entry.name));
-    }
-    end = entry.range[1];
+  for (const auto& [range, name] : ranges) {
+    if (range[0] != end) throw Error("tensor {} does not follow the one before", in_quotes(name));
+    end = range[1];
   }
   if (end != data_bytes) {
     throw Error("it is {}: its tensors take {} bytes, and it has {}",
                 end > data_bytes ? "cut short" : "too long", end, data_bytes);
   }
-  return entries;
 }
 
 void read_bytes(std::istream& in, void* to, std::size_t count) {
@@ -83,65 +73,88 @@ void read_bytes(std::istream& in, void* to, std::size_t count) {
   }
 }
 
-template <class T>
-Tensor read_tensor(Context& context, std::istream& in, const Shape& shape) {
-  // In pieces, so that a large tensor is not held twice.
-  constexpr Index kPiece = Index{1} << 15;
-  const Tensor flat = Tensor::lasting(context, {shape.count()},
-                                      std::same_as<T, int> ? DType::i32 : context.device().real());
-  std::vector<T> values;
-  for (Index at = 0; at < flat.count(); at += kPiece) {
-    const Scope scope(context);
-    values.resize(std::min(kPiece, flat.count() - at));
-    read_bytes(in, values.data(), values.size() * sizeof(T));
-    const Tensor piece = flat.slice(0, at, at + std::ssize(values));
-    if (size_of(flat.type()) == Index{sizeof(T)}) {
-      context.backend().upload(piece.data(), values.data(), piece.count() * size_of(flat.type()));
-    } else {
-      piece.assign(Tensor::from(context, piece.shape(), values));
-    }
-  }
-  return flat.reshape(shape);
-}
+}  // namespace
 
-TensorFile read_file(Context& context, const std::filesystem::path& path) {
+SafetensorsReader::SafetensorsReader(const std::filesystem::path& path) {
   std::error_code error;
   if (std::filesystem::is_other(path, error)) throw Error("it is a pipe or a device, not a file");
   const std::uint64_t file_bytes = std::filesystem::file_size(path, error);
   if (error) throw Error("{}", error.message());
   if (file_bytes == 0) throw Error("it is empty");
-  std::ifstream in(path, std::ios::binary);
-  if (!in) throw Error("{}", std::generic_category().message(errno));
+  in_.open(path, std::ios::binary);
+  if (!in_) throw Error("{}", std::generic_category().message(errno));
 
   std::uint64_t header_bytes = 0;
-  if (file_bytes >= sizeof header_bytes) read_bytes(in, &header_bytes, sizeof header_bytes);
-  if (header_bytes > kMaxHeaderBytes || header_bytes == 0 || in.peek() != '{') {
+  if (file_bytes >= sizeof header_bytes) read_bytes(in_, &header_bytes, sizeof header_bytes);
+  if (header_bytes > kMaxHeaderBytes || header_bytes == 0 || in_.peek() != '{') {
     throw Error("it is not a safetensors file");
   }
   if (header_bytes > file_bytes - sizeof header_bytes) throw Error("it is cut short in its header");
   std::string text(header_bytes, ' ');
-  read_bytes(in, text.data(), text.size());
-  const auto header = nlohmann::json::parse(text);
-
-  TensorFile file;
-  if (header.contains(kMetadata)) header[kMetadata].get_to(file.metadata);
-  const auto data_bytes = static_cast<Index>(file_bytes - sizeof header_bytes - header_bytes);
-  for (const Entry& entry : parse_entries(header, data_bytes)) {
-    if (!entry.type) {
-      ByteTensor& bytes =
-          file.bytes[entry.name] = {entry.shape, std::vector<std::int8_t>(entry.shape.count())};
-      read_bytes(in, bytes.values.data(), bytes.values.size());
-      continue;
+  read_bytes(in_, text.data(), text.size());
+  try {
+    const auto header = nlohmann::json::parse(text);
+    for (const auto& [name, fields] : header.items()) {
+      if (name == kMetadata) {
+        fields.get_to(metadata_);
+      } else {
+        contents_[name] = parse_entry(name, fields);
+      }
     }
-    auto* read = read_tensor<float>;
-    if (entry.type == DType::f64) read = read_tensor<double>;
-    if (entry.type == DType::i32) read = read_tensor<int>;
-    file.tensors[entry.name] = read(context, in, entry.shape);
+  } catch (const nlohmann::json::exception&) {
+    throw Error("its header is damaged");
   }
-  return file;
+  data_start_ = static_cast<Index>(sizeof header_bytes + header_bytes);
+  check_ranges(contents_, static_cast<Index>(file_bytes) - data_start_);
 }
 
-}  // namespace
+/// Calls `visit(first element, values)`. A piece stays in the cache, and nothing is held twice.
+template <class F>
+void SafetensorsReader::for_each_piece(const Stored& stored, Witness witness, const F& visit) {
+  const auto read_as = [&]<class T>(T) {
+    constexpr Index kPiece = (Index{1} << 16) / Index{sizeof(T)};
+    std::vector<T> piece;
+    in_.seekg(data_start_ + stored.range[0]);
+    for (Index at = 0; at < stored.shape.count(); at += kPiece) {
+      piece.resize(std::min(kPiece, stored.shape.count() - at));
+      read_bytes(in_, piece.data(), piece.size() * sizeof(T));
+      witness({reinterpret_cast<const char*>(piece.data()), piece.size() * sizeof(T)});
+      visit(at, piece);
+    }
+  };
+  stored.type ? with_type(*stored.type, read_as) : read_as(std::int8_t{});
+}
+
+Tensor SafetensorsReader::tensor(Context& context, const Stored& stored, Witness witness) {
+  if (!stored.type) throw Error("a device has no I8 tensors");
+  const DType type = stored.type == DType::i32 ? DType::i32 : context.device().real();
+  const Tensor flat = Tensor::lasting(context, {stored.shape.count()}, type);
+  for_each_piece(stored, witness, [&]<class T>(Index at, const std::vector<T>& values) {
+    const Scope scope(context);
+    const Tensor piece = flat.slice(0, at, at + std::ssize(values));
+    if (stored.type == type) {
+      context.backend().upload(piece.data(), values.data(), piece.count() * size_of(type));
+    } else if constexpr (Element<T>) {
+      piece.assign(Tensor::from(context, piece.shape(), values));
+    }
+  });
+  return flat.reshape(stored.shape);
+}
+
+template <class T>
+std::vector<T> SafetensorsReader::values(const Stored& stored, Witness witness) {
+  std::vector<T> all;
+  all.reserve(stored.shape.count());
+  kernels::prepare_to_fill(all.data(), stored.shape.count() * Index{sizeof(T)});
+  for_each_piece(stored, witness, [&](Index /*at*/, const auto& values) {
+    all.insert(all.end(), values.begin(), values.end());
+  });
+  return all;
+}
+
+template std::vector<float> SafetensorsReader::values(const Stored&, Witness);
+template std::vector<int> SafetensorsReader::values(const Stored&, Witness);
+template std::vector<std::int8_t> SafetensorsReader::values(const Stored&, Witness);
 
 void save_safetensors(const std::filesystem::path& path, const TensorFile& file) {
   nlohmann::json header = nlohmann::json::object();
@@ -194,11 +207,19 @@ void save_safetensors(const std::filesystem::path& path, const TensorFile& file)
 
 TensorFile load_safetensors(Context& context, const std::filesystem::path& path) {
   try {
-    return read_file(context, path);
+    SafetensorsReader reader(path);
+    TensorFile file{reader.metadata()};
+    const auto ignore = [](std::string_view /*bytes*/) {};
+    for (const auto& [name, stored] : reader.contents()) {
+      if (stored.type) {
+        file.tensors[name] = reader.tensor(context, stored, ignore);
+      } else {
+        file.bytes[name] = {stored.shape, reader.values<std::int8_t>(stored, ignore)};
+      }
+    }
+    return file;
   } catch (const Error& error) {
     throw Error("cannot load {}: {}", path.string(), error.what());
-  } catch (const nlohmann::json::exception&) {
-    throw Error("cannot load {}: its header is damaged", path.string());
   }
 }
 

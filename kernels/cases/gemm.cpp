@@ -101,12 +101,14 @@ void add_timed_gemm_cases(Table& rows) {
 
 void add_gemm_cases(Table& rows) {
   const std::vector<Shape> shapes = {
-      {1, 1, 1},     {0, 5, 3},     {5, 0, 3},     {7, 19, 0}, {2, 70, 0},    // next to nothing
-      {1, 243, 17},  {2, 115, 33},  {3, 211, 401},                            // few rows
-      {4, 16, 5},    {5, 1, 7},     {6, 64, 4},    {7, 47, 1}, {11, 99, 13},  // edges of tiles
-      {13, 33, 385}, {8, 21, 1153},                                           // k in several blocks
-      {7, 331, 383},                                                          // n in several blocks
-      {131, 37, 41}, {35, 133, 39}};                                          // tall, wide
+      {1, 1, 1},      {0, 5, 3},     {5, 0, 3},     {7, 19, 0}, {2, 70, 0},    // next to nothing
+      {1, 243, 17},   {2, 115, 33},  {3, 211, 401},                            // few rows
+      {4, 16, 5},     {5, 1, 7},     {6, 64, 4},    {7, 47, 1}, {11, 99, 13},  // edges of tiles
+      {13, 33, 385},  {8, 21, 1153},                // k in several blocks
+      {7, 331, 383},                                // n in several blocks
+      {37, 2, 131},   {2, 37, 200},  {1, 272, 40},  // dot products, and b read along its rows
+      {61, 128, 300},                               // b read in place, and a gathered in groups
+      {131, 37, 41},  {35, 133, 39}};               // tall, wide
   const std::vector<Form> forms = {
       {"nn"},
       {"nt", false, true},

@@ -228,8 +228,8 @@ void count_moves(Team& team, const Lattice& lattice, float* counts) {
   const Index first = packing.steps > 0 ? packing.active(0) : 0;
   const View before = View{lattice.before, tags}.from(first, 0);
   const View sums = View{lattice.sums, tags}.from(first, 0);
-  multiply(team, std::array{Product{tags, tags, packing.used_rows() - first, before.transposed(),
-                                    sums, counts, tags}});
+  multiply(team,
+           {tags, tags, packing.used_rows() - first, before.transposed(), sums, counts, tags});
   const float* moves = lattice.moves;
   for_each_vector(tags * tags,
                   [=](auto lanes) { lanes.store(lanes.load(counts) * lanes.load(moves), counts); });

@@ -2,6 +2,8 @@
 #include <reel/kernels/device.h>
 #include <reel/kernels/error.h>
 
+#include "cpu/cores.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/device.cpp"
 #include <hwy/foreach_target.h>
@@ -27,12 +29,27 @@ Opener opener_for(std::int64_t target) {
   return HWY_CHOOSE_FALLBACK(open_backend);
 }
 
+/// Those that this build has and this processor runs, best first. Highway's own test is in its
+/// shared library, which spends 3 ms of every start on calibrating a timer.
+std::vector<std::int64_t> usable_targets() {
+  std::int64_t usable = HWY_TARGETS;
+#if HWY_ARCH_X86
+  __builtin_cpu_init();  // in case a constructor got here first
+  if (__builtin_cpu_supports("x86-64-v4") == 0) usable &= ~HWY_AVX3;
+  if (__builtin_cpu_supports("x86-64-v3") == 0) usable &= ~HWY_AVX2;
+  if (__builtin_cpu_supports("x86-64-v2") == 0) usable &= ~HWY_SSE4;
+#endif
+  std::vector<std::int64_t> targets;
+  for (; usable != 0; usable &= usable - 1) targets.push_back(usable & -usable);
+  return targets;
+}
+
 }  // namespace
 }  // namespace kernels
 
 std::vector<std::string> Device::simd_targets() {
   std::vector<std::string> names;
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  for (const std::int64_t target : kernels::usable_targets()) {
     names.emplace_back(hwy::TargetName(target));
   }
   return names;
@@ -46,7 +63,7 @@ Device Device::cpu(const CpuOptions& options) {
   if (options.threads < 0 || options.threads > kMaxThreads) {
     throw Error("the thread count must be from 0 to {}, not {}", kMaxThreads, options.threads);
   }
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  for (const std::int64_t target : kernels::usable_targets()) {
     if (!options.simd.empty() && options.simd != hwy::TargetName(target)) continue;
     const int threads = options.threads > 0 ? options.threads : kernels::usable_cores();
     auto pool = std::make_shared<kernels::ThreadPool>(threads);

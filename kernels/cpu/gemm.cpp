@@ -1,7 +1,4 @@
-// Our tiles sum each element of c in the order of k, however the work is cut up. So their results
-// do not depend on the thread count, nor a row on the rows beside it.
-
-#include <hwy/cache_control.h>
+// Chooses how a product is done, and cuts it up for the caches and the threads.
 
 #include <algorithm>
 #include <array>
@@ -19,192 +16,117 @@ HWY_BEFORE_NAMESPACE();
 namespace reel::kernels::HWY_NAMESPACE {
 namespace {
 
-constexpr Index kMaxDepth = 384;        // of a block of k: a tile's rows of a stay in L1
-constexpr Index kBlockFloats = 65'536;  // of packed b: it stays in L2
-constexpr Index kSmallFloats = 4'096;   // a b of this size stays in L1, packed or not
-constexpr Index kGatherDepth = 128;     // of a block of k, when a is transposed
+constexpr Index kMaxDepth = 384;       // of a block of k: a tile's rows of a stay in L1
+constexpr Index kSmallFloats = 4'096;  // a b of this size stays in L1, packed or not
+constexpr Index kGatherDepth = 128;    // of a block of k, when a is transposed
+constexpr Index kStreamDepth = 16;     // and when a few rows meet a wide b
 constexpr Index kGatherRows = kTileRows * std::max(Index{1}, kLanes / 2);  // whole vectors too
-
-/// b as tiles read it. Element (i, j) is at data[j / kTileColumns * panel + i * row + j %
-/// kTileColumns].
-struct Panels {
-  const float* data;
-  Index row, panel;
-
-  /// `j` starts a panel.
-  Panels from(Index i, Index j) const {
-    return {data + j / kTileColumns * panel + i * row, row, panel};
-  }
-};
-
-struct Tile {
-  Index n, k;
-  View a;
-  Panels b;
-  float* c;
-  Index c_row;
-  View addend;
-};
-
-/// The heart of it: a [Rows, Vectors * kLanes] tile of c, held in registers for the whole of k.
-/// g++ spills the sums unless each loop over them is unrolled.
-template <Index Rows, Index Vectors>
-HWY_NOINLINE void multiply_tile(const Tile& tile) {
-  const Full d;
-  Vector sums[Rows][Vectors];
-  HWY_UNROLL(8) for (Index i = 0; i < Rows; ++i) {
-    HWY_UNROLL(8) for (Index j = 0; j < Vectors; ++j) {
-      sums[i][j] = tile.addend.data != nullptr
-                       ? hn::LoadU(d, tile.addend.data + i * tile.addend.row + j * kLanes)
-                       : hn::Zero(d);
-    }
-  }
-  const float* a = tile.a.data;
-  const float* b = tile.b.data;
-  HWY_UNROLL(2) for (Index k = 0; k < tile.k; ++k, a += tile.a.column, b += tile.b.row) {
-    HWY_UNROLL(8) for (Index i = 0; i < Rows; ++i) {
-      const Vector left = hn::Set(d, a[i * tile.a.row]);
-      HWY_UNROLL(8) for (Index j = 0; j < Vectors; ++j) {
-        const float* right = b + j / kTileVectors * tile.b.panel + j % kTileVectors * kLanes;
-        sums[i][j] = hn::MulAdd(left, hn::LoadU(d, right), sums[i][j]);
-      }
-    }
-  }
-  float* const c = tile.c;
-  const Index c_row = tile.c_row;
-  HWY_UNROLL(8) for (Index i = 0; i < Rows; ++i) {
-    HWY_UNROLL(8) for (Index j = 0; j < Vectors; ++j) {
-      hn::StoreU(sums[i][j], d, c + i * c_row + j * kLanes);
-    }
-  }
-}
-
-/// A tile of one or two rows needs more columns, to have enough sums to keep the multipliers busy.
-constexpr Index widest_tile(Index rows) { return rows == 1 ? 8 : (rows <= 3 ? 4 : kTileVectors); }
-
-using TileFunction = void (*)(const Tile&);
-
-template <Index Rows>
-constexpr auto kTilesOfHeight = []<Index... Less>(std::integer_sequence<Index, Less...>) {
-  return std::array<TileFunction, 8>{multiply_tile<Rows, Less + 1>...};
-}(std::make_integer_sequence<Index, widest_tile(Rows)>());
-
-constexpr std::array kTiles = {kTilesOfHeight<1>, kTilesOfHeight<2>, kTilesOfHeight<3>,
-                               kTilesOfHeight<4>, kTilesOfHeight<5>, kTilesOfHeight<6>};
-
-/// If the tile ends within a vector, it goes through a buffer that does not.
-HWY_INLINE void multiply_any_tile(Index rows, const Tile& tile) {
-  const TileFunction run = kTiles[rows - 1][divide_up(tile.n, kLanes) - 1];
-  if (tile.n % kLanes == 0) return run(tile);
-  constexpr Index kRow = widest_tile(1) * kLanes;
-  HWY_ALIGN std::array<float, kTileRows * kRow> buffer;  // NOLINT(*-member-init): written first
-  const bool adds = tile.addend.data != nullptr;
-  for (Index i = 0; i < rows && adds; ++i) {
-    hn::Store(hn::Zero(Full()), Full(), &buffer[i * kRow + tile.n / kLanes * kLanes]);
-    copy_row(tile.addend.from(i, 0).data, tile.n, &buffer[i * kRow]);
-  }
-  run({tile.n,
-       tile.k,
-       tile.a,
-       tile.b,
-       buffer.data(),
-       kRow,
-       {adds ? buffer.data() : nullptr, kRow}});
-  for (Index i = 0; i < rows; ++i) copy_row(&buffer[i * kRow], tile.n, tile.c + i * tile.c_row);
-}
-
-/// How many of the remaining rows the next tile takes. A tile of one or two rows has too few sums
-/// to hide the multipliers' latency, so the last two tiles share what is left.
-Index next_rows(Index remaining) {
-  if (remaining <= kTileRows) return remaining;
-  return remaining < 2 * kTileRows ? (remaining + 1) / 2 : kTileRows;
-}
-
-/// Covers c with tiles, a strip of rows at a time. The strip's rows of a stay in L1, and all of b
-/// should fit in L2.
-void multiply_strips(const Product& p, Panels b, bool backwards = false) {
-  for (Index i = 0, rows = 0; i < p.m; i += rows) {
-    rows = next_rows(p.m - i);
-    const Index width = widest_tile(rows) * kLanes;
-    const Index tiles = divide_up(p.n, width);
-    for (Index tile = 0; tile < tiles; ++tile) {
-      const Index j = (backwards ? tiles - 1 - tile : tile) * width;
-      const View addend = p.addend.data != nullptr ? p.addend.from(i, j) : p.addend;
-      multiply_any_tile(rows, {std::min(width, p.n - j), p.k, p.a.from(i, 0), b.from(0, j),
-                               p.c + i * p.c_row + j, p.c_row, addend});
-    }
-  }
-}
 
 /// The columns of a transposed a lie far apart, and would evict each other.
 bool gathers_rows(const Product& p) { return p.a.row == 1 && p.a.column > kGatherRows; }
 
 /// Copies a few strips' rows of a transposed a at a time into a buffer.
-void multiply_gathering(const Product& p, Panels b) {
+void multiply_gathering(const Product& p, Panels b, Prefetcher& ahead) {
   HWY_ALIGN std::array<float, kGatherDepth * kGatherRows> buffer;  // NOLINT(*-member-init)
   for (Index i = 0; i < p.m; i += kGatherRows) {
     Product group = p.block(i, std::min(kGatherRows, p.m - i), 0, p.n);
     for (Index k = 0; k < p.k; ++k)
       copy_row(group.a.from(0, k).data, group.m, &buffer[k * kGatherRows]);
     group.a = {buffer.data(), 1, kGatherRows};
-    multiply_strips(group, b);
+    multiply_strips(group, b, ahead);
   }
 }
 
-/// Cuts b into blocks that fit L2, and calls `run(product of the block, its first row, its first
-/// column)`.
-template <class F>
-void for_each_block(const Product& whole, Index most_depth, bool backwards, const F& run) {
-  const Index layers = std::max(Index{1}, divide_up(whole.k, most_depth));
-  const Index depth = std::max(Index{1}, divide_up(whole.k, layers));
-  const Index width = std::max(Index{1}, kBlockFloats / depth / kColumnStep) * kColumnStep;
-  const Index blocks = divide_up(whole.n, width);
-  for (Index block = 0; block < blocks; ++block) {
-    const Index j = (backwards ? blocks - 1 - block : block) * width;
-    Product p = whole.block(0, whole.m, j, std::min(width, whole.n - j));
-    for (Index layer = 0; layer < layers; ++layer, p = p.accumulating()) {
-      const Index first = layer * depth;
-      p.k = std::min(depth, whole.k - first);
-      p.a = whole.a.from(0, first);
-      run(p, first, j);
-    }
+Index tiles_in(const Product& p) {
+  return divide_up(p.m, kTileRows) * divide_up(p.n, kTileColumns);
+}
+
+/// A product cut so that each block of b fits L2. Blocks that add to the same columns come
+/// together.
+class Blocks {
+ public:
+  Blocks(const Product& whole, Index most_depth, bool backwards = false)
+      : whole_(whole),
+        layers_(std::max(Index{1}, divide_up(whole.k, most_depth))),
+        depth_(std::max(Index{1}, divide_up(whole.k, layers_))),
+        width_(std::max(Index{1}, kBlockFloats / depth_ / kColumnStep) * kColumnStep),
+        across_(divide_up(whole.n, width_)),
+        backwards_(backwards) {}
+
+  Index count() const { return layers_ * across_; }
+  Index first_row(Index block) const { return block % layers_ * depth_; }  // of b
+
+  Product operator[](Index block) const {
+    const Index j = (backwards_ ? across_ - 1 - block / layers_ : block / layers_) * width_;
+    const Index first = first_row(block);
+    Product p = whole_.block(0, whole_.m, j, std::min(width_, whole_.n - j));
+    p.k = std::min(depth_, whole_.k - first);
+    p.a = p.a.from(0, first);
+    p.b = p.b.from(first, 0);
+    return first > 0 ? p.accumulating() : p;
   }
+
+ private:
+  const Product& whole_;
+  Index layers_, depth_, width_, across_;
+  bool backwards_;
+};
+
+Upcoming memory_of_b(const Product& p) {
+  return p.b.column == 1 ? Upcoming{p.b.data, p.k, p.n, p.b.row}
+                         : Upcoming{p.b.data, p.n, p.k, p.b.column};
 }
 
-/// The whole of one product on this thread. `panels` holds kBlockFloats.
-void multiply_alone(const Product& whole, float* panels) {
-  if (whole.frozen.packed != nullptr) return multiply_here(whole);
-  // All but a last, partial vector may be read in place.
-  const Index vectors = whole.n / kLanes * kLanes;
-  const Index done = reads_in_place(whole.m, whole.b, whole.k, vectors) ? vectors : 0;
-  if (done > 0) multiply_here(whole.block(0, whole.m, 0, done));
-  const Product rest = whole.block(0, whole.m, done, whole.n - done);
-  const bool gathers = gathers_rows(rest);
-  for_each_block(rest, gathers ? kGatherDepth : kMaxDepth, false,
-                 [&](const Product& p, Index first, Index j) {
-                   pack(rest.b.from(first, j), p.k, p.n, panels);
-                   const Panels b{panels, kTileColumns, p.k * kTileColumns};
-                   gathers ? multiply_gathering(p, b) : multiply_strips(p, b);
-                 });
+/// How much of k a block takes.
+Index depth_for(const Product& p) {
+  if (gathers_rows(p)) return kGatherDepth;
+  // One strip reads b just once, and long runs along a few rows arrive fastest.
+  const bool streams =
+      p.m <= kTileRows && p.b.column == 1 && p.k * p.n > (p.m == 1 ? kSmallFloats : kNearFloats);
+  return streams && p.n > 4 * kTileColumns ? kStreamDepth : kMaxDepth;
 }
 
-/// Part `part` of `parts`. Each part packs all the b that it meets, so tall products are cut into
-/// rows and wide ones into columns.
+/// b fits `panels`.
+void multiply_block(const Product& p, float* panels, Prefetcher ahead) {
+  Panels b{p.b.data, p.b.row, kTileColumns};
+  if (!reads_in_place(p.m, p.b, p.k, p.n)) {
+    pack(p.b, p.k, p.n, panels);
+    b = {panels, kTileColumns, p.k * kTileColumns};
+  }
+  gathers_rows(p) ? multiply_gathering(p, b, ahead) : multiply_strips(p, b, ahead);
+}
+
+/// Part `part` of `parts`. Each part reads all the a and b that it meets, so they are cut as nearly
+/// square as their number and the tiles allow.
 Product part_of(const Product& p, Index part, Index parts) {
-  if (p.m >= p.n) {
-    const Range rows = share_of(p.m, part, parts, kTileRows);
-    return p.block(rows.begin, rows.size(), 0, p.n);
+  const auto cost = [&](Index across) {
+    const Index rows = round_up(divide_up(p.m, parts / across), kTileRows);
+    const Index columns = std::min(p.n, round_up(divide_up(p.n, across), kColumnStep));
+    // To multiply, and to fetch, which for a that must be gathered costs far more.
+    return rows * columns + (gathers_rows(p) ? 64 : 8) * rows + 8 * columns;
+  };
+  Index across = 1;
+  for (Index cuts = 2; cuts <= parts; ++cuts) {
+    if (parts % cuts == 0 && cost(cuts) < cost(across)) across = cuts;
   }
-  const Range columns = share_of(p.n, part, parts, kColumnStep);
-  return p.block(0, p.m, columns.begin, columns.size());
+  const Range rows = share_of(p.m, part / across, parts / across, kTileRows);
+  const Range columns = share_of(p.n, part % across, across, kColumnStep);
+  return p.block(rows.begin, rows.size(), columns.begin, columns.size());
 }
 
 /// On AVX2, OpenBLAS draws level with our tiles at about 1024 a side. SSE4, NEON and portable code
 /// have no tuned tile. On AVX-512 it is never used: it may be running AVX2 code, at half the speed.
 bool suits_blas(const Product& p) {
   constexpr Index kLeastSide = HWY_TARGET == HWY_AVX2 ? 1024 : 32;
-  return HWY_TARGET != HWY_AVX3 && p.frozen.packed == nullptr &&
-         std::min({p.m, p.n, p.k}) >= kLeastSide;
+  return HWY_TARGET != HWY_AVX3 && std::min({p.m, p.n, p.k}) >= kLeastSide;
+}
+
+/// The whole product chooses the method, so that the thread count does not change the sums.
+void multiply_part(const Product& whole, const Product& part, float* panels) {
+  if (part.m == 0 || part.n == 0) return;
+  if (whole.frozen.packed != nullptr) return multiply_here(part);
+  if (suits_blas(whole)) return blas_multiply(part);
+  suits_dots(whole) ? multiply_dots(part, panels) : multiply_alone(part, panels);
 }
 
 View view_of(const Matrix& matrix) {
@@ -215,38 +137,65 @@ View view_of(const Matrix& matrix) {
 }  // namespace
 
 bool reads_in_place(Index rows, View b, Index k, Index n) {
-  return b.column == 1 && n % kLanes == 0 && (rows <= kTileRows || k * b.row <= kSmallFloats);
+  if (b.column != 1 || n % kLanes != 0) return false;
+  if (rows <= kTileRows || k * b.row <= kSmallFloats) return true;
+  // Packing still pays for many rows, or if b's rows straddle cache lines or crowd into few of L2's
+  // sets, as rows that are a multiple of 1 KB apart do.
+  constexpr Index kFewRows = 512;
+  const bool aligned =
+      b.row % kLanes == 0 && reinterpret_cast<std::uintptr_t>(b.data) % sizeof(Vector) == 0;
+  const bool spreads = b.row % 256 != 0 || 2 * n >= b.row;
+  return rows <= kFewRows && aligned && spreads;
 }
 
-void multiply_here(const Product& product, bool backwards) {
-  if (product.frozen.packed == nullptr) {
-    return multiply_strips(product, {product.b.data, product.b.row, kTileColumns}, backwards);
+void multiply_here(const Product& product, bool backwards, const Upcoming& next) {
+  if (product.frozen.packed != nullptr && product.frozen.int8 && has_int8(product.k)) {
+    return multiply_int8(product, backwards);
   }
-  if (product.frozen.int8 && has_int8(product.k)) return multiply_int8(product, backwards);
-  const Panels b = Panels{static_cast<const float*>(product.frozen.packed), kTileColumns,
-                          product.k * kTileColumns}
-                       .from(0, product.first_column);
-  if (product.m <= kTileRows) return multiply_strips(product, b, backwards);
-  for_each_block(product, kMaxDepth, backwards, [&](const Product& p, Index first, Index j) {
-    multiply_strips(p, b.from(first, j), backwards);
-  });
+  Prefetcher ahead;
+  if (next.rows > 0) ahead = {next, tiles_in(product) * divide_up(product.k, kMaxDepth)};
+  if (product.frozen.packed == nullptr) {
+    return multiply_strips(product, {product.b.data, product.b.row, kTileColumns}, ahead,
+                           backwards);
+  }
+  const Panels b{static_cast<const float*>(product.frozen.packed), kTileColumns,
+                 product.k * kTileColumns};
+  if (product.m <= kTileRows) {
+    return multiply_strips(product, b.from(0, product.first_column), ahead, backwards);
+  }
+  const Blocks blocks(product, kMaxDepth, backwards);
+  for (Index block = 0; block < blocks.count(); ++block) {
+    const Product p = blocks[block];
+    multiply_strips(p, b.from(blocks.first_row(block), p.first_column), ahead, backwards);
+  }
 }
 
-void multiply(Team& team, std::span<const Product> products) {
-  const Index count = std::ssize(products);
-  Index work = 0;
-  for (const Product& p : products) work += p.m * p.n * p.k / 16;
-  const Index threads = team.parts_for(work);
-  const Index cuts = threads % count == 0 ? threads / count : threads;
+void multiply_alone(const Product& whole, float* panels) {
+  if (whole.m == 0 || whole.n == 0) return;
+  const Index depth = depth_for(whole);
+  if (whole.k <= depth && whole.k * round_up(whole.n, kColumnStep) <= kBlockFloats) {
+    return multiply_block(whole, panels, {});
+  }
+  const Blocks blocks(whole, depth);
+  const bool is_far = whole.m > kTileRows && whole.k * whole.n > kNearFloats;
+  for (Index block = 0; block < blocks.count(); ++block) {
+    const Product p = blocks[block];
+    const bool fetches = is_far && block + 1 < blocks.count();
+    multiply_block(
+        p, panels,
+        fetches ? Prefetcher(memory_of_b(blocks[block + 1]), tiles_in(p)) : Prefetcher());
+  }
+}
+
+void multiply(Team& team, const Product& whole) {
+  // A thin product waits for memory, as long as one with a few more lines would.
+  const Index threads =
+      team.parts_for(std::max<Index>(whole.m, 4) * std::max<Index>(whole.n, 4) * whole.k / 16);
   const Arena::Frame frame(team.scratch());
   auto* panels = team.scratch().take<float>(threads * kBlockFloats);
   team.run(threads, [&](Index thread) {
-    for (Index part = thread; part < count * cuts; part += threads) {
-      const Product& whole = products[part / cuts];
-      const Product p = part_of(whole, part % cuts, cuts);
-      if (p.m == 0 || p.n == 0) continue;
-      suits_blas(whole) ? blas_multiply(p) : multiply_alone(p, panels + thread * kBlockFloats);
-    }
+    multiply_part(whole, threads == 1 ? whole : part_of(whole, thread, threads),
+                  panels + thread * kBlockFloats);
   });
 }
 
@@ -256,7 +205,7 @@ void CpuBackend::gemm(const GemmArgs& args) {
                         view_of(args.b), as<float>(args.c),
                         args.n,          {as<float>(args.bias), 0},
                         args.frozen_b};
-  multiply(team_, std::array{args.accumulate ? product.accumulating() : product});
+  multiply(team_, args.accumulate ? product.accumulating() : product);
 }
 
 Index CpuBackend::frozen_bytes(const FreezeArgs& args) const {
@@ -266,6 +215,7 @@ Index CpuBackend::frozen_bytes(const FreezeArgs& args) const {
 
 void CpuBackend::freeze(const FreezeArgs& args) {
   const View weights{as<float>(args.weights), args.n};
+  prepare_to_fill(args.packed, frozen_bytes(args));
   if (args.int8 && has_int8(args.k)) return pack_int8(weights, args.k, args.n, args.packed);
   pack(weights, args.k, args.n, static_cast<float*>(args.packed));
 }

@@ -6,8 +6,7 @@
 #define REEL_CPU_GEMM_H
 #endif
 
-#include <span>
-
+#include "cpu/prefetcher.h"
 #include "cpu/product.h"
 #include "cpu/simd.h"
 #include "cpu/team.h"
@@ -23,16 +22,40 @@ inline constexpr Index kTileColumns = kTileVectors * kLanes;
 /// Products are cut between columns at multiples of this, which suits every packed form.
 inline constexpr Index kColumnStep = 4 * kLanes;
 
-/// Shares independent products among the team's threads.
-void multiply(Team& team, std::span<const Product> products);
+/// Of a block of b, which stays in L2.
+inline constexpr Index kBlockFloats = 65'536;
 
-/// On this thread. b is packed, or else `reads_in_place`. A loop that multiplies by one matrix
-/// again and again should go `backwards` every other time: it then starts on the columns that it
-/// ended on, which are still in the cache.
-void multiply_here(const Product& product, bool backwards = false);
+/// Shares a product among the team's threads.
+void multiply(Team& team, const Product& whole);
+
+/// On this thread, with tiles, for a b that is not packed yet. `panels` holds kBlockFloats.
+void multiply_alone(const Product& whole, float* panels);
+
+/// The same with no room to pack in: b is packed, or else `reads_in_place`. A loop that multiplies
+/// by one matrix again and again should go `backwards` every other time: it then starts on the
+/// columns that it ended on, which are still in the cache.
+void multiply_here(const Product& product, bool backwards = false, const Upcoming& next = {});
 
 /// Whether a product with these rows of a can do without packing b [k, n], and is faster so.
 bool reads_in_place(Index rows, View b, Index k, Index n);
+
+// tiles.cpp
+
+/// b as tiles read it. Element (i, j) is at data[j / kTileColumns * panel + i * row + j %
+/// kTileColumns].
+struct Panels {
+  const float* data;
+  Index row, panel;
+
+  /// `j` starts a panel.
+  Panels from(Index i, Index j) const {
+    return {data + j / kTileColumns * panel + i * row, row, panel};
+  }
+};
+
+/// Covers c with tiles, a strip of rows at a time. The strip's rows of a stay in L1, and all of b
+/// should fit in L2.
+void multiply_strips(const Product& p, Panels b, Prefetcher& ahead, bool backwards = false);
 
 // pack.cpp
 
@@ -42,6 +65,12 @@ inline Index packed_size(Index k, Index n) { return round_up(k * round_up(n, kTi
 /// Copies b [k, n] into panels [n / kTileColumns, k, kTileColumns], filling the last vector with
 /// zeros. That is the order in which the tiles read it.
 void pack(View b, Index k, Index n, float* panels);
+
+// dots.cpp
+
+bool suits_dots(const Product& product);
+/// `room` holds kBlockFloats.
+void multiply_dots(const Product& product, float* room);
 
 // int8.cpp
 

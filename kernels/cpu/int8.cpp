@@ -73,10 +73,10 @@ struct Panel {
   Pointer<std::int32_t> starts;    // [columns] minus kOffset times the column's sum
   Pointer<std::int32_t> quartets;  // [k / 4, columns] four rows' bytes in each
 
-  static Index bytes(Index k) { return (2 + divide_up(k, 4)) * kColumnStep * 4; }
+  static Index bytes(Index k) { return (2 + round_up(k, 8) / 4) * kColumnStep * 4; }
 
   Panel(Byte* packed, Index k, Index j)
-      : scales(static_cast<Pointer<float>>(packed) + j / kColumnStep * bytes(k) / 4),
+      : scales(static_cast<Pointer<float>>(packed) + j / kColumnStep * (bytes(k) / 4)),
         starts(reinterpret_cast<Pointer<std::int32_t>>(scales + kColumnStep)),
         quartets(starts + kColumnStep) {}
 };
@@ -99,7 +99,7 @@ struct Strip {
     top = std::max({top, hn::GetLane(hn::MaxOfLanes(Full(), tops)), 1e-30F});
     scales[i] = top / kMostInput;
     std::uint8_t* out = bytes[i].data();
-    std::fill_n(out + k, 3, 0);
+    std::fill_n(out + k, 8, 0);
     for_each_vector(k, [=]<class L>(L lanes) {
       const hn::Rebind<std::uint8_t, typename L::Tag> narrow;
       const auto whole = hn::NearestInt(
@@ -111,29 +111,34 @@ struct Strip {
 
 /// c [Rows, kColumnStep] = the strip times the panel
 template <Index Rows, bool Vnni>
-HWY_NOINLINE void multiply_tile(const Strip& a, Panel<const void> b, Index k, float* c) {
+HWY_NOINLINE void multiply_tile(const Strip& a, const Panel<const void>& b, Index k, float* c,
+                                Index c_row) {
+  // A lone row sums even and odd quartets apart, so that one need not wait for the other.
+  constexpr Index kWays = Rows == 1 ? 2 : 1;
   const Ints d;
-  IntVector sums[Rows][kVectors];
-  HWY_UNROLL(4) for (Index i = 0; i < Rows; ++i) {
-    HWY_UNROLL(4)
-    for (Index j = 0; j < kVectors; ++j) sums[i][j] = hn::LoadU(d, b.starts + j * kLanes);
+  IntVector sums[Rows * kWays][kVectors];
+  HWY_UNROLL(4) for (Index i = 0; i < Rows * kWays; ++i) {
+    HWY_UNROLL(4) for (Index j = 0; j < kVectors; ++j) {
+      sums[i][j] = i < Rows ? hn::LoadU(d, b.starts + j * kLanes) : hn::Zero(d);
+    }
   }
   const std::int32_t* right = b.quartets;
-  HWY_UNROLL(2) for (Index at = 0; at < k; at += 4, right += kColumnStep) {
-    HWY_UNROLL(4) for (Index i = 0; i < Rows; ++i) {
+  for (Index at = 0; at < k; at += 4 * kWays, right += kColumnStep * kWays) {
+    HWY_UNROLL(4) for (Index i = 0; i < Rows * kWays; ++i) {
+      const Index way = i / Rows;
       std::int32_t left = 0;
-      std::memcpy(&left, &a.bytes[i][at], sizeof left);
+      std::memcpy(&left, &a.bytes[i % Rows][at + 4 * way], sizeof left);
       HWY_UNROLL(4) for (Index j = 0; j < kVectors; ++j) {
-        sums[i][j] =
-            add_products<Vnni>(sums[i][j], hn::Set(d, left), hn::LoadU(d, right + j * kLanes));
+        sums[i][j] = add_products<Vnni>(sums[i][j], hn::Set(d, left),
+                                        hn::LoadU(d, right + way * kColumnStep + j * kLanes));
       }
     }
   }
   HWY_UNROLL(4) for (Index i = 0; i < Rows; ++i) {
     HWY_UNROLL(4) for (Index j = 0; j < kVectors; ++j) {
+      const IntVector sum = kWays == 1 ? sums[i][j] : sums[0][j] + sums[kWays - 1][j];
       const Vector scale = hn::Set(Full(), a.scales[i]) * hn::LoadU(Full(), b.scales + j * kLanes);
-      hn::Store(hn::ConvertTo(Full(), sums[i][j]) * scale, Full(),
-                c + i * kColumnStep + j * kLanes);
+      hn::StoreU(hn::ConvertTo(Full(), sum) * scale, Full(), c + i * c_row + j * kLanes);
     }
   }
 }
@@ -184,7 +189,12 @@ void multiply_int8(const Product& p, bool backwards) {
     for (Index i = 0; i < rows; ++i) strip.round_row(i, p.a.from(first + i, 0).data, p.k);
     for (Index panel = 0; panel < panels; ++panel) {
       const Index j = (backwards ? panels - 1 - panel : panel) * kColumnStep;
-      tiles[rows - 1](strip, {p.frozen.packed, p.k, p.first_column + j}, p.k, tile.data());
+      const Panel<const void> b(p.frozen.packed, p.k, p.first_column + j);
+      if (p.addend.data == nullptr && j + kColumnStep <= p.n) {
+        tiles[rows - 1](strip, b, p.k, p.c + first * p.c_row + j, p.c_row);
+        continue;
+      }
+      tiles[rows - 1](strip, b, p.k, tile.data(), kColumnStep);
       for (Index i = 0; i < rows; ++i) {
         const float* sums = &tile[i * kColumnStep];
         const float* addend = p.addend.data != nullptr ? p.addend.from(first + i, j).data : nullptr;

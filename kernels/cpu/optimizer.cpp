@@ -23,22 +23,38 @@ Index parts_for(const Team& team, std::span<const Trainable> parameters) {
   return team.parts_for(work);
 }
 
-/// Calls `visit(first element, count)` on this part's share of what has a gradient.
 template <class F>
-void for_each_piece(const Trainable& p, Index part, Index parts, const F& visit) {
-  if (p.touched == nullptr) {
-    const Range range = share_of(p.rows * p.width, part, parts, 16);
-    for (Index at = range.begin; at < range.end; at += kPiece) {
-      visit(at, std::min(kPiece, range.end - at));
-    }
-    return;
-  }
+void for_each_touched_row(const Trainable& p, Index part, Index parts, const F& visit) {
   for (Index first = part * kOwnedRows; first < p.rows; first += parts * kOwnedRows) {
     const Index end = std::min(p.rows, first + kOwnedRows);
     if (std::reduce(p.touched + first, p.touched + end) == 0) continue;
     for (Index row = first; row < end; ++row) {
-      if (p.touched[row] != 0) visit(row * p.width, p.width);
+      if (p.touched[row] != 0) visit(row);
     }
+  }
+}
+
+/// Calls `visit(parameter, first element, count)` on this part's share of what has a gradient.
+/// The whole parameters are shared out as if they were one array. A thread then mostly updates the
+/// direction of a layer that it also computes, and no other core need fetch those weights.
+template <class F>
+void for_each_piece(std::span<const Trainable> parameters, Index part, Index parts,
+                    const F& visit) {
+  const auto whole_size = [](const Trainable& p) {
+    return p.touched == nullptr ? round_up(p.rows * p.width, 16) : 0;
+  };
+  Index total = 0;
+  for (const Trainable& p : parameters) total += whole_size(p);
+  Range own = share_of(total, part, parts, 16);
+  for (const Trainable& p : parameters) {
+    if (p.touched != nullptr) {
+      for_each_touched_row(p, part, parts, [&](Index row) { visit(p, row * p.width, p.width); });
+      continue;
+    }
+    const Index end = std::min(own.end, p.rows * p.width);
+    for (Index at = std::max(own.begin, Index{0}); at < end; at += kPiece)
+      visit(p, at, std::min(kPiece, end - at));
+    own = {own.begin - whole_size(p), own.end - whole_size(p)};
   }
 }
 
@@ -69,12 +85,10 @@ void CpuBackend::grad_norm(const GradNormArgs& args) {
   auto* squares = team_.scratch().take<double>(parts);
   team_.run(parts, [&](Index part) {
     double sum = 0;
-    for (const Trainable& p : args.parameters) {
-      for_each_piece(p, part, parts, [&](Index at, Index count) {
-        const float* grad = as<float>(p.grad) + at;
-        sum += sum_over(count, [=](auto lanes) { return lanes.load(grad) * lanes.load(grad); });
-      });
-    }
+    for_each_piece(args.parameters, part, parts, [&](const Trainable& p, Index at, Index count) {
+      const float* grad = as<float>(p.grad) + at;
+      sum += sum_over(count, [=](auto lanes) { return lanes.load(grad) * lanes.load(grad); });
+    });
     squares[part] = sum;
   });
   *as<float>(args.norm) =
@@ -88,12 +102,10 @@ void CpuBackend::update(const UpdateArgs& args) {
   if (args.rule == UpdateRule::rmsprop) update_with_rule = update_piece<UpdateRule::rmsprop>;
   const Index parts = parts_for(team_, args.parameters);
   team_.run(parts, [&](Index part) {
-    for (const Trainable& p : args.parameters) {
-      for_each_piece(p, part, parts, [&](Index at, Index count) {
-        update_with_rule(scalars, p, at, count);
-        if (p.touched != nullptr) p.touched[at / p.width] = 0;
-      });
-    }
+    for_each_piece(args.parameters, part, parts, [&](const Trainable& p, Index at, Index count) {
+      update_with_rule(scalars, p, at, count);
+      if (p.touched != nullptr) p.touched[at / p.width] = 0;
+    });
   });
 }
 

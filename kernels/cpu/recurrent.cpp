@@ -1,6 +1,8 @@
 // Only h W has to wait for the step before. So the products with x are done for all steps at once,
-// before the loop through time, and the gradients of x and the weights after the loop back. In
-// between, each thread takes a direction or a slice of the batch and never waits for another.
+// before the loop through time, and the gradients of x and the weights after the loop back.
+//
+// Each thread takes a direction or a slice of the batch from x all the way to y, and back to x's
+// gradient. It never waits for another, and what it saves stays in its own core's caches.
 
 #include <algorithm>
 #include <array>
@@ -11,7 +13,10 @@
 
 #include "cpu/cpu_backend.h"
 #include "cpu/gemm.h"
+#include "cpu/saved_rows.h"
 #include "cpu/slices.h"
+#include "cpu/step_weights.h"
+#include "cpu/weight_grads.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace reel::kernels::HWY_NAMESPACE {
@@ -19,116 +24,70 @@ namespace {
 
 #include "shared/cells.h"
 
-/// What one direction keeps for the backward pass. Its rows are in the order that it visits them:
-/// step t of the reverse direction holds each sequence's t-th row from the end. Both directions
-/// then see a batch that only shrinks, and share all the code below.
-struct Saved {
-  Index gate_row;     // a little over a row of gates, so that rows fall in different cache sets
-  float* gates;       // [rows, gate_row] x U + b, then the gates' values, then z's gradients
-  float* previous_h;  // [rows, hidden] masked; not written for the first step unless h is given
-  float* c;           // [rows, hidden]
-  float* reversed_x;  // [rows, input] for the reverse direction only
-
-  static Index row_of_gates(const RecurrentArgs& args) { return round_up(args.z_width(), 16) + 16; }
-  static Index state_size(const RecurrentArgs& args) {
-    return round_up(args.packing.rows * args.hidden, 16);
-  }
-  static Index direction_size(const RecurrentArgs& args) {
-    return args.packing.rows * row_of_gates(args) +
-           (has_memory(args.cell) ? 2 : 1) * state_size(args);
-  }
-
-  Saved(const RecurrentArgs& args, int direction)
-      : gate_row(row_of_gates(args)),
-        gates(as<float>(args.saved) + direction * direction_size(args)),
-        previous_h(gates + args.packing.rows * gate_row),
-        c(previous_h + state_size(args)),
-        reversed_x(as<float>(args.saved) + args.directions * direction_size(args)) {}
-
-  View z() const { return {gates, gate_row}; }
-};
-
-View input_of(const RecurrentArgs& args, int direction) {
-  return {direction == 0 ? as<float>(args.x) : Saved(args, direction).reversed_x, args.input};
-}
-
-Index reversed_row(const Packing& packing, Index row) {
-  return packing.row(packing.sequence[row], packing.position[row], 1);
-}
-
 /// One thread's sequences, in one direction.
 template <class CellType>
 class Slice {
  public:
-  /// `scratch` holds room(args) floats.
-  Slice(const RecurrentArgs& args, int direction, Range ranks, Frozen w, float* scratch)
+  /// `scratch` holds room(...) floats.
+  Slice(const RecurrentArgs& args, const StepWeights& w, int direction, Range ranks, float* scratch)
       : args_(args),
-        packing_(args.packing),
+        w_(w),
         saved_(args, direction),
+        rows_(args.packing, direction, ranks),
         direction_(direction),
         hidden_(args.hidden),
-        ranks_(ranks),
-        w_(w),
-        zeros_(scratch),
+        panels_(scratch),
+        zeros_(panels_ + std::max(kBlockFloats, w.room())),
         dh_(zeros_ + round_up(hidden_, 16)),
         dc_(dh_ + ranks.size() * hidden_) {
     std::fill_n(zeros_, hidden_, 0.0F);
   }
 
-  static Index room(const RecurrentArgs& args) {
-    return round_up(args.hidden, 16) * (1 + 2 * args.packing.batch);
+  static Index room(const RecurrentArgs& args, const StepWeights& w, Index sequences) {
+    return std::max(kBlockFloats, w.room()) + round_up(args.hidden, 16) * (1 + 2 * sequences);
   }
 
   void forward() const {
-    for (Index rank = ranks_.begin; rank < ranks_.end; ++rank) {
-      const bool needed = args_.initial.h != nullptr || length(rank) == 0;
-      if (needed) pass_on(rank, 0, given(args_.initial.h, rank), given(args_.initial.c, rank));
+    start_z();
+    const Frozen w = w_.packed(direction_, panels_);
+    for (Index i = 0; i < rows_.sequences(); ++i) {
+      const Index next = i < rows_.active(0) ? rows_.first() + i : kNone;
+      pass_on(i, next, given(args_.initial.h, i), given(args_.initial.c, i));
     }
-    for (Index t = 0; t < packing_.steps && active(t) > 0; ++t) {
-      const Index first = packing_.offsets[t] + ranks_.begin;
-      if (t > 0 || args_.initial.h != nullptr) {
-        const View h{saved_.previous_h + first * hidden_, hidden_};
-        float* z = saved_.gates + first * saved_.gate_row + args_.w_start();
-        const Product z_plus_hw{active(t),       args_.width(),        hidden_, h, weights(), z,
-                                saved_.gate_row, {z, saved_.gate_row}, w_};
-        multiply_here(z_plus_hw, t % 2 == 1);
-      }
-      for (Index i = 0; i < active(t); ++i) step_forward(ranks_.begin + i, t);
+    for (Index t = 0, first = rows_.first(); rows_.active(t) > 0; first += rows_.active(t++)) {
+      const Index count = rows_.active(t);
+      if (t > 0 || args_.initial.h != nullptr) add_hw(w, first, t);
+      for (Index i = 0; i < count; ++i) step_forward(i, t, first + i);
     }
   }
 
-  void backward(const RecurrentGrads& grads) const {
-    for (Index rank = ranks_.begin; rank < ranks_.end; ++rank) {
-      std::copy_n(given(grads.final.h, rank), hidden_, dh(rank));
-      std::copy_n(given(grads.final.c, rank), hidden_, dc(rank));
+  /// `db` [z_width] and `dx` [rows, input] are written; dx may be null.
+  void backward(const RecurrentGrads& grads, float* db, float* dx) const {
+    const Frozen w = w_.packed(direction_, panels_);
+    std::fill_n(db, args_.z_width(), 0.0F);
+    for (Index i = 0; i < rows_.sequences(); ++i) {
+      copy_row(given(grads.final.h, i), hidden_, dh(i));
+      copy_row(given(grads.final.c, i), hidden_, dc(i));
     }
-    for (Index t = packing_.steps - 1; t >= 0; --t) {
-      const Index count = active(t);
-      for (Index i = 0; i < count; ++i) step_backward(ranks_.begin + i, t, as<float>(grads.y));
+    for (Index t = args_.packing.steps - 1, first = rows_.first() + rows_.count(); t >= 0; --t) {
+      const Index count = rows_.active(t);
+      first -= count;
+      for (Index i = 0; i < count; ++i) step_backward(i, t, first + i, as<float>(grads.y), db);
       if (grads.window > 0 && t > 0 && t % grads.window == 0) {
-        std::fill_n(dh(ranks_.begin), count * hidden_, 0.0F);
-        std::fill_n(dc(ranks_.begin), count * hidden_, 0.0F);
+        std::fill_n(dh_, count * hidden_, 0.0F);
+        std::fill_n(dc_, count * hidden_, 0.0F);
       } else if (count > 0 && (t > 0 || grads.initial.h != nullptr)) {
-        const View dz = saved_.z().from(packing_.offsets[t] + ranks_.begin, args_.w_start());
-        multiply_here({count,
-                       hidden_,
-                       args_.width(),
-                       dz,
-                       weights().transposed(),
-                       dh(ranks_.begin),
-                       hidden_,
-                       {},
-                       w_},
-                      t % 2 == 1);
-        for (Index rank = ranks_.begin; rank < ranks_.begin + count; ++rank) {
-          if (args_.mask != nullptr) copy_masked(dh(rank), rank, dh(rank));
-        }
+        find_dh(w, first, t);
       }
     }
-    for (Index rank = ranks_.begin; rank < ranks_.end; ++rank) {
-      write_state(grads.initial, rank, dh(rank), dc(rank));
-    }
+    for (Index i = 0; i < rows_.sequences(); ++i) write_state(grads.initial, i, dh(i), dc(i));
+    if (dx == nullptr) return;
+    multiply_alone({rows_.count(), args_.input, args_.width(), saved_.z().from(rows_.first(), 0),
+                    u().transposed(), dx + rows_.first() * args_.input, args_.input},
+                   panels_);
   }
+
+  float* panels() const { return panels_; }
 
  private:
   static constexpr Index kGates = z_blocks(CellType::kKind);
@@ -137,13 +96,59 @@ class Slice {
   template <class L>
   using Gates = std::array<typename L::V, kGates>;
 
-  void step_forward(Index rank, Index t) const {
-    const Index row = packing_.offsets[t] + rank;
+  /// z = x U + b, for all steps.
+  void start_z() const {
+    const Index input = args_.input;
+    const float* bias = as<float>(args_.weights[direction_].b);
+    rows_.for_each([&](Index row, Index batch_row) {
+      copy_row(as<float>(args_.x) + batch_row * input, input, saved_.x + row * input);
+      // The columns that x U does not reach start from the bias alone.
+      copy_row(bias + args_.width(), args_.w_start(), z_at(row) + args_.width());
+    });
+    const View x{saved_.x + rows_.first() * input, input};
+    multiply_alone({rows_.count(),
+                    args_.width(),
+                    input,
+                    x,
+                    u(),
+                    z_at(rows_.first()),
+                    saved_.gate_row,
+                    {bias, 0}},
+                   panels_);
+  }
+
+  /// z += h W, for step t, whose rows start at `first`.
+  void add_hw(Frozen w, Index first, Index t) const {
+    const Index count = rows_.active(t);
+    const View h{saved_.previous_h + first * hidden_, hidden_};
+    const Product hw{count,
+                     args_.width(),
+                     hidden_,
+                     h,
+                     w_.view(direction_),
+                     z_at(first) + args_.w_start(),
+                     saved_.gate_row,
+                     {},
+                     w};
+    multiply_here(hw.accumulating(), t % 2 == 1, z_rows(first + count, rows_.active(t + 1)));
+  }
+
+  /// dh = dz W', likewise.
+  void find_dh(Frozen w, Index first, Index t) const {
+    const Index count = rows_.active(t);
+    const Index before = rows_.active(t - 1);
+    const View dz = saved_.z().from(first, args_.w_start());
+    multiply_here({count, hidden_, args_.width(), dz, w_.view(direction_), dh_, hidden_, {}, w},
+                  t % 2 == 1, z_rows(first - before, before));
+    for (Index i = 0; i < count && args_.mask != nullptr; ++i) copy_masked(dh(i), i, dh(i));
+  }
+
+  void step_forward(Index i, Index t, Index row) const {
     const Index hidden = hidden_;
-    float* z = saved_.gates + row * saved_.gate_row;
-    float* h = as<float>(args_.y) + output_at(rank, t);
+    float* z = z_at(row);
+    float* h = as<float>(args_.y) + output_at(i, t);
     float* c = kMemory ? saved_.c + row * hidden : zeros_;
-    const float* previous_c = c_before(rank, t);
+    const float* previous_c = c_before(i, t, row);
     for_each_vector(hidden, [=]<class L>(L lanes) {
       Gates<L> gates = load_gates(lanes, z, hidden);
       const auto state = CellType::forward(gates, lanes.load(previous_c));
@@ -151,23 +156,25 @@ class Slice {
       lanes.store(state.h, h);
       if (kMemory) lanes.store(state.c, c);
     });
-    pass_on(rank, t + 1, h, c);
+    pass_on(i, i < rows_.active(t + 1) ? row + rows_.active(t) : kNone, h, c);
   }
 
-  void step_backward(Index rank, Index t, const float* output_grads) const {
-    const Index row = packing_.offsets[t] + rank;
+  void step_backward(Index i, Index t, Index row, const float* output_grads, float* db) const {
     const Index hidden = hidden_;
-    float* z = saved_.gates + row * saved_.gate_row;
-    const float* dy = output_grads + output_at(rank, t);
+    float* z = z_at(row);
+    const float* dy = output_grads + output_at(i, t);
     const float* c = kMemory ? saved_.c + row * hidden : zeros_;
-    const float* previous_c = c_before(rank, t);
-    const float* h_grad = dh(rank);
-    float* c_grad = dc(rank);
+    const float* previous_c = c_before(i, t, row);
+    const float* h_grad = dh(i);
+    float* c_grad = dc(i);
     for_each_vector(hidden, [=]<class L>(L lanes) {
       Gates<L> gates = load_gates(lanes, z, hidden);
       const State<typename L::V> grad{lanes.load(h_grad) + lanes.load(dy), lanes.load(c_grad)};
       lanes.store(CellType::backward(gates, lanes.load(previous_c), lanes.load(c), grad), c_grad);
       store_gates(lanes, gates, z, hidden);
+      HWY_UNROLL(4) for (Index g = 0; g < kGates; ++g) {
+        lanes.store(lanes.load(db + g * hidden) + gates[g], db + g * hidden);
+      }
     });
   }
 
@@ -183,184 +190,119 @@ class Slice {
     HWY_UNROLL(4) for (Index g = 0; g < kGates; ++g) lanes.store(gates[g], z + g * hidden);
   }
 
-  /// Hands a state to step t, or to the caller if the sequence has no such step.
-  void pass_on(Index rank, Index t, const float* h, const float* c) const {
-    if (t == length(rank)) return write_state(args_.final, rank, h, c);
-    copy_masked(h, rank, saved_.previous_h + (packing_.offsets[t] + rank) * hidden_);
+  /// Hands a state to the sequence's next row, or to the caller if that is kNone.
+  void pass_on(Index i, Index next, const float* h, const float* c) const {
+    if (next == kNone) return write_state(args_.final, i, h, c);
+    copy_masked(h, i, saved_.previous_h + next * hidden_);
   }
 
-  void copy_masked(const float* from, Index rank, float* to) const {
-    const float* mask = args_.mask != nullptr ? given(args_.mask, rank) : nullptr;
+  void copy_masked(const float* from, Index i, float* to) const {
+    const float* mask = args_.mask != nullptr ? given(args_.mask, i) : nullptr;
     for_each_vector(hidden_, [=](auto lanes) {
       lanes.store(mask != nullptr ? lanes.load(from) * lanes.load(mask) : lanes.load(from), to);
     });
   }
 
-  void write_state(RecurrentState<Real*> to, Index rank, const float* h, const float* c) const {
-    if (to.h != nullptr) std::copy_n(h, hidden_, as<float>(to.h) + state_at(rank));
-    if (to.c != nullptr) std::copy_n(c, hidden_, as<float>(to.c) + state_at(rank));
+  void write_state(RecurrentState<Real*> to, Index i, const float* h, const float* c) const {
+    if (to.h != nullptr) copy_row(h, hidden_, as<float>(to.h) + state_at(i));
+    if (to.c != nullptr) copy_row(c, hidden_, as<float>(to.c) + state_at(i));
   }
 
-  const float* given(const Real* state, Index rank) const {
-    return state != nullptr ? as<float>(state) + state_at(rank) : zeros_;
+  const float* given(const Real* state, Index i) const {
+    return state != nullptr ? as<float>(state) + state_at(i) : zeros_;
   }
 
-  const float* c_before(Index rank, Index t) const {
-    if (!kMemory || t == 0) return given(args_.initial.c, rank);
-    return saved_.c + (packing_.offsets[t - 1] + rank) * hidden_;
+  const float* c_before(Index i, Index t, Index row) const {
+    if (!kMemory || t == 0) return given(args_.initial.c, i);
+    return saved_.c + (row - rows_.active(t - 1)) * hidden_;
   }
 
-  Index state_at(Index rank) const {
-    return (direction_ * packing_.batch + packing_.order[rank]) * hidden_;
+  Index state_at(Index i) const {
+    return (direction_ * args_.packing.batch + rows_.sequence(i)) * hidden_;
   }
 
-  Index output_at(Index rank, Index t) const {
-    const Index row = packing_.row(packing_.order[rank], t, direction_);
-    return (row * args_.directions + direction_) * hidden_;
+  Index output_at(Index i, Index t) const {
+    return (rows_.batch_row(i, t) * args_.directions + direction_) * hidden_;
   }
 
-  View weights() const { return {as<float>(args_.weights[direction_].w), args_.width()}; }
-  Index length(Index rank) const { return packing_.lengths[packing_.order[rank]]; }
-  Index active(Index t) const { return active_among(packing_, ranks_, t); }
-  float* dh(Index rank) const { return dh_ + (rank - ranks_.begin) * hidden_; }
-  float* dc(Index rank) const { return dc_ + (rank - ranks_.begin) * hidden_; }
+  View u() const { return {as<float>(args_.weights[direction_].u), args_.width()}; }
+  float* z_at(Index row) const { return saved_.gates + row * saved_.gate_row; }
+  Upcoming z_rows(Index first, Index count) const {
+    if (rows_.count() * saved_.gate_row <= kNearFloats) return {};
+    return {z_at(first), count, args_.z_width(), saved_.gate_row};
+  }
+  float* dh(Index i) const { return dh_ + i * hidden_; }
+  float* dc(Index i) const { return dc_ + i * hidden_; }
 
   const RecurrentArgs& args_;
-  Packing packing_;
+  const StepWeights& w_;
   Saved saved_;
+  SliceRows rows_;
   int direction_;
   Index hidden_;
-  Range ranks_;
-  Frozen w_;      // W as this pass multiplies by it, unless it is read in place
-  float* zeros_;  // [hidden] stands for any state that is not given
-  float* dh_;     // [batch, hidden] by rank: the gradient that later steps send back
-  float* dc_;     // [batch, hidden]
+  float* panels_;  // blocks of U, or all of W
+  float* zeros_;   // [hidden] stands for any state that is not given
+  float* dh_;      // [sequences, hidden] the gradient that later steps send back
+  float* dc_;      // [sequences, hidden]
 };
 
-/// Packs each direction's W, or its transpose, once for all steps and all threads.
-std::array<Frozen, 2> pack_w(Team& team, const RecurrentArgs& args, bool transposed) {
-  const Index k = transposed ? args.width() : args.hidden;
-  const Index n = transposed ? args.hidden : args.width();
-  const auto w_of = [&](Index direction) {
-    const View w{as<float>(args.weights[direction].w), args.width()};
-    return transposed ? w.transposed() : w;
-  };
-  if (reads_in_place(args.packing.used_rows(), w_of(0), k, n)) return {};
-  const Index size = packed_size(k, n);
-  auto* panels = team.scratch().take<float>(args.directions * size);
-  const Index each = divide_up(n, kTileColumns);
-  team.for_each(args.directions * each, k * kTileColumns / 4, [&](Index panel) {
-    const Index j = panel % each * kTileColumns;
-    pack(w_of(panel / each).from(0, j), k, std::min(kTileColumns, n - j),
-         panels + panel / each * size + j * k);
-  });
-  return {Frozen{panels}, Frozen{panels + (args.directions - 1) * size}};
-}
-
+/// Calls `run(slice, its number)` for each.
 template <class F>
 void run_slices(Team& team, const RecurrentArgs& args, bool backward, const F& run) {
+  const Slicing slicing(team, args);
   const Arena::Frame frame(team.scratch());
-  const std::array<Frozen, 2> w = pack_w(team, args, backward);
+  const StepWeights w(team, args, backward);
   with_cell(args.cell, [&]<class CellType>(CellType) {
-    for_each_slice(team, args, Slice<CellType>::room(args),
-                   [&](int direction, Range ranks, float* scratch) {
-                     run(Slice<CellType>(args, direction, ranks, w[direction], scratch));
-                   });
+    slicing.run(
+        team, Slice<CellType>::room(args, w, slicing.widest()), [&](Index slice, float* scratch) {
+          run(Slice<CellType>(args, w, slicing.direction(slice), slicing.ranks(slice), scratch),
+              slice);
+        });
   });
 }
 
-/// Runs `product(direction)` for each direction, side by side.
-template <class F>
-void multiply_each(Team& team, const RecurrentArgs& args, const F& product) {
-  const std::array<Product, 2> products = {product(0), product(args.directions - 1)};
-  multiply(team, std::span(products).first(args.directions));
-}
-
-void add_weight_grads(Team& team, const RecurrentArgs& args, const RecurrentGrads& grads) {
-  const Index rows = args.packing.used_rows();
-  // sum [count, width] += inputs^T dz, over the rows from `first` on
-  const auto add = [&](Real* sum, Index count, Index width, View inputs, View dz, Index first) {
-    return Product{
-        count,          width, rows - first, inputs.from(first, 0).transposed(), dz.from(first, 0),
-        as<float>(sum), width}
-        .accumulating();
-  };
-  const float one = 1;
-  const Index without_h = args.initial.h == nullptr && rows > 0 ? args.packing.active(0) : 0;
-  multiply_each(team, args, [&](int d) {
-    return add(grads.weights[d].b, 1, args.z_width(), {&one, 0, 0}, Saved(args, d).z(), 0);
-  });
-  multiply_each(team, args, [&](int d) {
-    return add(grads.weights[d].u, args.input, args.width(), input_of(args, d), Saved(args, d).z(),
-               0);
-  });
-  multiply_each(team, args, [&](int d) {
-    const Saved saved(args, d);
-    return add(grads.weights[d].w, args.hidden, args.width(), {saved.previous_h, args.hidden},
-               saved.z().from(0, args.w_start()), without_h);
-  });
-}
-
-void write_input_grads(Team& team, const RecurrentArgs& args, Real* grads) {
-  const Index rows = args.packing.used_rows();
-  const Index width = args.width();
-  float* dx = as<float>(grads);
-  float* reversed_dx = Saved(args, 0).reversed_x;  // x is no longer needed
-  multiply_each(team, args, [&](int d) {
-    const View u{as<float>(args.weights[d].u), width};
-    return Product{
-        rows,      args.input, width, Saved(args, d).z(), u.transposed(), d == 0 ? dx : reversed_dx,
-        args.input};
-  });
-  if (args.directions == 2) {
-    team.for_each(rows, args.input, [&](Index row) {
-      const float* from = reversed_dx + reversed_row(args.packing, row) * args.input;
-      add_scaled(dx + row * args.input, 1, from, args.input);
+/// Puts each direction's dx [rows, input], which is in its saved order, back in the batch's.
+void write_input_grads(Team& team, const RecurrentArgs& args, const float* own, Real* grads) {
+  const Slicing slicing(team, args);
+  const Index input = args.input;
+  for (int d = 0; d < args.directions; ++d) {
+    const float* from = own + d * Saved::size_of_rows(args, input);
+    slicing.run(team, 0, [&](Index slice, float* /*scratch*/) {
+      if (slicing.direction(slice) != d) return;
+      SliceRows(args.packing, d, slicing.ranks(slice)).for_each([&](Index row, Index batch_row) {
+        float* to = as<float>(grads) + batch_row * input;
+        d == 0 ? copy_row(from + row * input, input, to)
+               : add_scaled(to, 1, from + row * input, input);
+      });
     });
   }
-  clear_spare_rows(args.packing, grads, args.input);
+  clear_spare_rows(args.packing, grads, input);
 }
 
 }  // namespace
 
 Index CpuBackend::recurrent_saved_size(const RecurrentArgs& args) const {
-  return args.directions * Saved::direction_size(args) +
-         (args.directions - 1) * args.packing.rows * args.input;
+  return args.directions * Saved::size(args);
 }
 
 void CpuBackend::recurrent_forward(const RecurrentArgs& args) {
-  const Index rows = args.packing.used_rows();
-  const Index width = args.width();
-  if (args.directions == 2) {
-    float* reversed_x = Saved(args, 1).reversed_x;
-    team_.for_each(rows, args.input, [&](Index row) {
-      const float* from = as<float>(args.x) + reversed_row(args.packing, row) * args.input;
-      std::copy_n(from, args.input, reversed_x + row * args.input);
-    });
-  }
-  multiply_each(team_, args, [&](int d) {
-    const Saved saved(args, d);
-    const View u{as<float>(args.weights[d].u), width};
-    const View bias{as<float>(args.weights[d].b), 0};
-    return Product{rows, width,       args.input,     input_of(args, d),
-                   u,    saved.gates, saved.gate_row, bias};
-  });
-  for (int d = 0; d < args.directions && args.w_start() > 0; ++d) {
-    // The columns that x U does not reach start from the bias alone.
-    const Saved saved(args, d);
-    const float* bias = as<float>(args.weights[d].b) + width;
-    team_.for_each(rows, args.w_start(), [&](Index row) {
-      std::copy_n(bias, args.w_start(), saved.gates + row * saved.gate_row + width);
-    });
-  }
-  run_slices(team_, args, false, [](const auto& slice) { slice.forward(); });
+  run_slices(team_, args, false, [](const auto& slice, Index /*number*/) { slice.forward(); });
   clear_spare_rows(args.packing, args.y, args.directions * args.hidden);
 }
 
 void CpuBackend::recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) {
-  run_slices(team_, args, true, [&](const auto& slice) { slice.backward(grads); });
-  add_weight_grads(team_, args, grads);
-  if (grads.x != nullptr) write_input_grads(team_, args, grads.x);
+  const Slicing slicing(team_, args);
+  const Index dx_size = grads.x != nullptr ? Saved::size_of_rows(args, args.input) : 0;
+  const Arena::Frame frame(team_.scratch());
+  auto* dx = team_.scratch().take<float>(args.directions * dx_size);
+  const WeightGrads weights(team_, args, grads);
+  run_slices(team_, args, true, [&](const auto& slice, Index number) {
+    slice.backward(grads, weights.db(number),
+                   grads.x != nullptr ? dx + slicing.direction(number) * dx_size : nullptr);
+    weights.add(number, slice.panels());
+  });
+  weights.finish();
+  if (grads.x != nullptr) write_input_grads(team_, args, dx, grads.x);
 }
 
 }  // namespace reel::kernels::HWY_NAMESPACE

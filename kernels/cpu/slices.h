@@ -9,25 +9,43 @@
 
 namespace reel::kernels {
 
-/// Calls `run(direction, ranks, scratch)` for each slice. `scratch` holds `room` floats, which must
-/// be whole cache lines.
-inline void for_each_slice(Team& team, const RecurrentArgs& args, Index room,
-                           FunctionRef<int, Range, float*> run) {
-  const Index work = args.packing.used_rows() * args.hidden * args.width() / 8;
-  const Index threads = team.parts_for(work * args.directions);
-  const Index slices =
-      std::clamp(args.packing.batch / 2, Index{1}, divide_up(threads, args.directions));
-  const Index parts = args.directions * slices;
-  const Index used = std::min(threads, parts);
-  const Arena::Frame frame(team.scratch());
-  auto* scratch = team.scratch().take<float>(used * room);
-  team.run(used, [&](Index thread) {
-    for (Index part = thread; part < parts; part += used) {
-      run(static_cast<int>(part / slices), share_of(args.packing, part % slices, slices),
-          scratch + thread * room);
-    }
-  });
-}
+/// The same layer and team always give the same cut, and each slice the same thread.
+class Slicing {
+ public:
+  Slicing(const Team& team, const RecurrentArgs& args) : packing_(args.packing) {
+    const Index work = packing_.used_rows() * args.hidden * args.width() / 8;
+    const Index threads = team.parts_for(work * args.directions);
+    each_way_ = std::clamp(packing_.batch, Index{1}, divide_up(threads, args.directions));
+    count_ = args.directions * each_way_;
+    threads_ = std::min(threads, count_);
+  }
+
+  Index count() const { return count_; }
+  int direction(Index slice) const { return static_cast<int>(slice / each_way_); }
+  Range ranks(Index slice) const { return share_of(packing_, slice % each_way_, each_way_); }
+
+  /// The most sequences in a slice.
+  Index widest() const {
+    Index most = 0;
+    for (Index slice = 0; slice < each_way_; ++slice) most = std::max(most, ranks(slice).size());
+    return most;
+  }
+
+  /// Calls `job(slice, scratch)` for each. `scratch` holds `room` floats.
+  void run(Team& team, Index room, FunctionRef<Index, float*> job) const {
+    const Index stride = round_up(room, 16);
+    const Arena::Frame frame(team.scratch());
+    auto* scratch = team.scratch().take<float>(threads_ * stride);
+    team.run(threads_, [&](Index thread) {
+      for (Index slice = thread; slice < count_; slice += threads_)
+        job(slice, scratch + thread * stride);
+    });
+  }
+
+ private:
+  const Packing& packing_;
+  Index each_way_, count_, threads_;
+};
 
 inline void clear_spare_rows(const Packing& packing, Real* rows, Index width) {
   std::fill(as<float>(rows) + packing.used_rows() * width, as<float>(rows) + packing.rows * width,

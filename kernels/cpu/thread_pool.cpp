@@ -1,7 +1,6 @@
 #include "cpu/thread_pool.h"
 
 #include <hwy/cache_control.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
@@ -106,11 +105,6 @@ class alignas(64) ThreadPool::Worker {
   std::condition_variable changed_;
   std::thread thread_{[this] { serve(); }};
 };
-
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 ThreadPool::ThreadPool(int threads) {
   for (int i = 1; i < threads; ++i) workers_.push_back(std::make_unique<Worker>());

@@ -9,9 +9,6 @@
 
 namespace reel::kernels {
 
-/// The cores that this process may run on.
-int usable_cores();
-
 /// The CPU device's threads. The caller is one of them.
 class ThreadPool {
  public:

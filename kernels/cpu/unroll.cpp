@@ -26,7 +26,7 @@ namespace {
 template <class CellType>
 class Slice {
  public:
-  /// `scratch` holds room(layer) floats.
+  /// `scratch` holds room(...) floats.
   Slice(const UnrollArgs& args, int direction, Range ranks, float* scratch)
       : args_(args),
         layer_(args.layer),
@@ -40,8 +40,8 @@ class Slice {
         h_(hw_ + ranks.size() * width_),
         c_(h_ + ranks.size() * hidden_) {}
 
-  static Index room(const RecurrentArgs& layer) {
-    return round_up(layer.width() + layer.packing.batch * (layer.width() + 2 * layer.hidden), 16);
+  static Index room(const RecurrentArgs& layer, Index sequences) {
+    return layer.width() + sequences * (layer.width() + 2 * layer.hidden);
   }
 
   void run() const {
@@ -131,11 +131,12 @@ class Slice {
 void CpuBackend::unroll(const UnrollArgs& args) {
   const RecurrentArgs& layer = args.layer;
   check_places(args);
+  const Slicing slicing(team_, layer);
   with_cell(layer.cell, [&]<class CellType>(CellType) {
-    for_each_slice(team_, layer, Slice<CellType>::room(layer),
-                   [&](int direction, Range ranks, float* scratch) {
-                     Slice<CellType>(args, direction, ranks, scratch).run();
-                   });
+    const Index room = Slice<CellType>::room(layer, slicing.widest());
+    slicing.run(team_, room, [&](Index slice, float* scratch) {
+      Slice<CellType>(args, slicing.direction(slice), slicing.ranks(slice), scratch).run();
+    });
   });
   clear_spare_rows(layer.packing, layer.y, layer.directions * layer.hidden);
 }

@@ -35,6 +35,7 @@ void copy_elements(const Elements& elements) {
 std::shared_ptr<void> HostBackend::allocate(Index bytes) { return allocate_host(bytes); }
 
 void HostBackend::upload(void* device, const void* host, Index bytes) {
+  prepare_to_fill(device, bytes);
   std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
 }
 

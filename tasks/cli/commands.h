@@ -81,7 +81,11 @@ struct PredictCommand {
   std::filesystem::path model;
   std::vector<std::string> texts;
   DeviceChoice device{.name = "cpu"};
-  int batch = 256;
+  int batch = 4096;
+};
+
+struct QuantizeCommand {
+  std::filesystem::path model, output;
 };
 
 struct CheckCommand {
@@ -154,6 +158,7 @@ int run(const ConvertCommand& command);
 int run(const StatsCommand& command);
 int run(const EvalCommand& command);
 int run(const PredictCommand& command);
+int run(const QuantizeCommand& command);
 int run(const CheckCommand& command);
 int run(const TrigramDatasetCommand& command);
 int run(const TrigramTrainCommand& command);

@@ -21,6 +21,7 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel train DATA... -o MODEL    train an intent and slot model
   reel eval MODEL DATA...        score it on labelled examples
   reel predict MODEL [TEXT...]   print a JSON line for each text, or each line of standard input
+  reel quantize MODEL -o MODEL   make a smaller and faster copy, with 8-bit weights
   reel crossval DATA...          train and test on each fold in turn
   reel tune DATA... -o MODEL     search for better settings
   reel stats DATA...             count examples and labels, and find conflicts
@@ -272,6 +273,12 @@ void add_options(CLI::App& app, PredictCommand& c) {
   add_device_options(app, c.device);
 }
 
+void add_options(CLI::App& app, QuantizeCommand& c) {
+  app.description("Make a smaller and faster copy of a model, with 8-bit weights");
+  app.add_option("MODEL", c.model, "A trained model")->required();
+  app.add_option("-o,--output", c.output, "Where to write the copy")->required();
+}
+
 void add_options(CLI::App& app, CheckCommand& c) {
   app.description(
       "Compare a device's kernels with the reference. auto is the GPU, if there is one.");
@@ -451,6 +458,7 @@ constexpr auto kCommands =
                             {"stats", parse_and_run<StatsCommand>},
                             {"eval", parse_and_run<EvalCommand>},
                             {"predict", parse_and_run<PredictCommand>},
+                            {"quantize", parse_and_run<QuantizeCommand>},
                             {"trigram dataset", parse_and_run<TrigramDatasetCommand>},
                             {"trigram train", parse_and_run<TrigramTrainCommand>},
                             {"trigram compare", parse_and_run<TrigramCompareCommand>},

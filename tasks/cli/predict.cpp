@@ -2,6 +2,7 @@
 #include <reel/tasks/predictor.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/commands.h"
 #include "cli/line_reader.h"
@@ -9,6 +10,8 @@
 
 namespace reel::cli {
 namespace {
+
+constexpr std::size_t kWorthAWrite = 1 << 14;  // bytes
 
 /// Prints a line for every text. One that cannot be read gets an error object in its place.
 class Answerer {
@@ -19,9 +22,12 @@ class Answerer {
 
   void answer(const std::vector<std::string>& texts) {
     const std::vector<std::string_view> views(texts.begin(), texts.end());
+    std::string lines;
     for (std::size_t first = 0; first < views.size(); first += batch_) {
-      print(answers_to(std::span(views).subspan(first, std::min(batch_, views.size() - first))));
+      lines += answers_to(std::span(views).subspan(first, std::min(batch_, views.size() - first)));
+      if (lines.size() >= kWorthAWrite) print(std::exchange(lines, {}));
     }
+    print(lines);  // before any more is read
   }
 
   bool all_answered() const { return all_answered_; }
@@ -35,7 +41,7 @@ class Answerer {
           throw Error("the text is over the limit of 1 MiB");
       }
       for (const Prediction& prediction : predictor_->predict(texts))
-        lines += to_json(prediction) + '\n';
+        lines.append(to_json(prediction)).push_back('\n');
       done_ += texts.size();
     } catch (const DeviceError&) {
       throw;  // no line is to blame

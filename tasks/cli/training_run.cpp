@@ -38,6 +38,11 @@ void refuse_to_replace(const Paths& inputs, const Paths& outputs) {
   }
 }
 
+// In safetensors, the header's length has eight bytes, and its JSON follows.
+void refuse_unless_model(const fs::path& output) {
+  refuse_unless_like(output, "model", 4, {"\0\0\0\0{", 5});
+}
+
 TrainingRun::TrainingRun(fs::path output, fs::path log, ReadOptions reading)
     : output_(std::move(output)), log_path_(std::move(log)), reading_(std::move(reading)) {
   reading_.on_file = [this](const fs::path& input) {
@@ -49,8 +54,7 @@ TrainingRun::TrainingRun(fs::path output, fs::path log, ReadOptions reading)
 }
 
 ModelListener TrainingRun::start() {
-  // In safetensors, the header's length has eight bytes, and its JSON follows.
-  refuse_unless_like(output_, "model", 4, {"\0\0\0\0{", 5});
+  refuse_unless_model(output_);
   refuse_unless_like(log_path_, "log", 0, R"({"epoch":)");
   if (!log_path_.empty()) log_.open(log_path_);
   check_log();

@@ -192,7 +192,12 @@ LinearIntents LinearIntents::learn(std::span<const LabelledText> examples,
 
 std::vector<float> LinearIntents::margins(std::span<const Token> tokens) const {
   std::vector<float> sums = biases;
-  for (const auto& [id, value] : terms.weigh(tokens, !multi_label)) {
+  const std::vector<Term> found = terms.weigh(tokens, !multi_label);
+  for (const Term& term : found) {
+    __builtin_prefetch(intents.data() + starts[term.id]);
+    __builtin_prefetch(weights.data() + starts[term.id]);
+  }
+  for (const auto& [id, value] : found) {
     for (int at = starts[id]; at < starts[id + 1]; ++at) sums[intents[at]] += value * weights[at];
   }
   return sums;

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <unordered_map>
 
@@ -19,6 +21,7 @@ constexpr std::uint32_t kStem = 0, kNeighbours = 1, kNearPair = 2, kCharacters =
 /// Each kind's share of a vector's squared length.
 constexpr std::array<float, 4> kShares = {0.5F, 0.2F, 0.3F, 1.0F};
 constexpr int kStemLength = 4, kNear = 4, kLongestWord = 40;
+constexpr int kWindow = 8;  // hashes: more than most buckets hold
 
 // Models store these hashes, so they may never change: FNV-1a, then folded to 30 bits.
 using Hash = std::uint64_t;
@@ -55,10 +58,12 @@ void add_runs(std::string_view folded, std::size_t shortest, std::vector<int>& t
   }
 }
 
-/// Sorted, with repeats.
+/// With repeats.
 std::vector<int> terms_of(std::span<const Token> tokens) {
   std::vector<int> terms;
   std::vector<Hash> stems;
+  terms.reserve(32 * tokens.size());
+  stems.reserve(tokens.size());
   for (const Token& token : tokens) {
     const std::string folded = fold(token.text);
     const Hash stem = stem_of(folded);
@@ -71,8 +76,35 @@ std::vector<int> terms_of(std::span<const Token> tokens) {
     stems.push_back(stem);
   }
   if (!stems.empty()) terms.push_back(term(kNeighbours, stems.back(), kEmpty));
-  std::ranges::sort(terms);
   return terms;
+}
+
+/// The top `bits` of a hash, which rise as the hashes do.
+std::size_t bucket_of(int hash, int bits) {
+  return (static_cast<std::uint32_t>(hash) ^ 0x8000'0000U) >> (32 - bits);
+}
+
+struct Repeated {
+  int hash, count;
+};
+
+/// The distinct ones, in the order in which they first come. It is quicker than sorting them.
+std::vector<Repeated> counted(const std::vector<int>& hashes) {
+  const auto bits = static_cast<int>(std::bit_width(hashes.size())) + 2;
+  std::vector<int> slots(std::size_t{1} << bits, kNone);
+  std::vector<Repeated> distinct;
+  distinct.reserve(hashes.size());
+  for (const int hash : hashes) {
+    std::size_t slot = bucket_of(hash, bits);
+    while (slots[slot] != kNone && distinct[slots[slot]].hash != hash)
+      slot = (slot + 1) & (slots.size() - 1);
+    if (slots[slot] == kNone) {
+      slots[slot] = static_cast<int>(distinct.size());
+      distinct.push_back({hash, 0});
+    }
+    ++distinct[slots[slot]].count;
+  }
+  return distinct;
 }
 
 }  // namespace
@@ -84,14 +116,17 @@ TermIndex::TermIndex(std::vector<int> hashes, std::vector<float> rarities)
     throw Error("its terms are damaged");
   }
   if (!rarities_.empty()) rarest_ = std::ranges::max(rarities_);
+  bits_ = std::max(1, static_cast<int>(std::bit_width(hashes_.size())) - 2);
+  buckets_.assign((std::size_t{1} << bits_) + 1, 0);
+  for (const int hash : hashes_) ++buckets_[bucket_of(hash, bits_) + 1];
+  std::partial_sum(buckets_.begin(), buckets_.end(), buckets_.begin());
 }
 
 TermIndex TermIndex::learn(std::span<const std::string_view> texts, Index most) {
   std::unordered_map<int, int> holders;
   for (const std::string_view text : texts) {
-    std::vector<int> terms = terms_of(tokenize(text, Splitting::words));
-    terms.erase(std::ranges::unique(terms).begin(), terms.end());
-    for (const int hash : terms) ++holders[hash];
+    for (const Repeated& own : counted(terms_of(tokenize(text, Splitting::words))))
+      ++holders[own.hash];
   }
   std::vector<std::pair<int, int>> kept(holders.begin(), holders.end());
   if (std::ssize(kept) > most) {
@@ -112,19 +147,28 @@ TermIndex TermIndex::learn(std::span<const std::string_view> texts, Index most) 
 
 std::vector<Term> TermIndex::weigh(std::span<const Token> tokens, bool count_unknown) const {
   const float of_unknown = count_unknown ? rarest_ : 0;
-  const std::vector<int> hashes = terms_of(tokens);
+  const std::vector<Repeated> distinct = counted(terms_of(tokens));
+  // Each look-up misses the cache, so all of them start before any is waited for.
+  for (const Repeated& own : distinct) {
+    const int first = buckets_[bucket_of(own.hash, bits_)];
+    __builtin_prefetch(hashes_.data() + first);
+    __builtin_prefetch(rarities_.data() + first);
+  }
   std::vector<Term> terms;
+  terms.reserve(distinct.size() + 1);
   std::array<float, 4> squares{};
-  for (auto run = hashes.begin(), end = run; run != hashes.end(); run = end) {
-    end = std::find_if(run, hashes.end(), [&](int hash) { return hash != *run; });
-    const int id = find(*run);
-    const float weight = (end - run == 1 ? 1 : 1 + std::log(static_cast<float>(end - run))) *
+  for (const auto& [hash, count] : distinct) {
+    const int id = find(hash);
+    const float weight = (count == 1 ? 1 : 1 + std::log(static_cast<float>(count))) *
                          (id == kNone ? of_unknown : rarities_[id]);
-    squares[*run & 3] += weight * weight;
+    squares[hash & 3] += weight * weight;
     if (id != kNone) terms.push_back({id, weight});
   }
-  for (auto& [id, weight] : terms)
-    weight *= std::sqrt(kShares[hashes_[id] & 3] / squares[hashes_[id] & 3]);
+  std::array<float, 4> scales{};
+  std::ranges::transform(kShares, squares, scales.begin(), [](float share, float square) {
+    return square > 0 ? std::sqrt(share / square) : 0;
+  });
+  for (auto& [id, weight] : terms) weight *= scales[hashes_[id] & 3];
   return terms;
 }
 
@@ -144,8 +188,15 @@ bool TermIndex::recognises(std::span<const Token> tokens) const {
 }
 
 int TermIndex::find(int hash) const {
-  const auto at = std::ranges::lower_bound(hashes_, hash);
-  return at != hashes_.end() && *at == hash ? static_cast<int>(at - hashes_.begin()) : kNone;
+  const std::size_t bucket = bucket_of(hash, bits_);
+  int at = buckets_[bucket];
+  const int end = buckets_[bucket + 1];
+  if (at + kWindow <= size()) {  // with no branch to mispredict
+    at += static_cast<int>(
+        std::count_if(&hashes_[at], &hashes_[at] + kWindow, [=](int own) { return own < hash; }));
+  }
+  while (at < end && hashes_[at] < hash) ++at;
+  return at < end && hashes_[at] == hash ? at : kNone;
 }
 
 }  // namespace reel

@@ -40,6 +40,8 @@ class TermIndex {
   std::vector<int> hashes_;
   std::vector<float> rarities_;  // inverse document frequencies
   float rarest_ = 1;
+  int bits_ = 1;
+  std::vector<int> buckets_ = {0, 0, 0};  // where the hashes with each top `bits_` start
 };
 
 }  // namespace reel

@@ -35,14 +35,15 @@ TextModel::TextModel(const ModelFile& file) {
     if (describe(unit, options) != a)
       throw Error("its architecture is not one that this reel knows");
 
-    Vocabulary tokens(json::parse(reader.field("tokens")).get<std::vector<std::string>>());
+    Vocabulary tokens(reader.strings("tokens"));
     std::vector<int> class_of = reader.array<int>("class_of");
     if (tokens.size() <= kSentenceEnd || std::ssize(class_of) != tokens.size()) {
       throw Error("its classes do not match its tokens");
     }
     file.expect_weights(Index{options.embedding} * tokens.size() +
                         Index{options.layers} * options.hidden * options.hidden);
-    parts_ = std::make_shared<TextModelParts>(file.device(), 0, Alphabet{unit, std::move(tokens)},
+    parts_ = std::make_shared<TextModelParts>(file.device(), ContextOptions{.loading = true},
+                                              Alphabet{unit, std::move(tokens)},
                                               std::move(class_of), options);
     reader.fill(parts_->network.parameters());
   });
@@ -56,7 +57,7 @@ void TextModel::save(const std::filesystem::path& path) const {
   const LanguageModel& network = parts_->network;
   ModelWriter file(parts_->context.device(), ModelKind::language);
   file.add_field("architecture", describe(unit(), network.options()).dump());
-  file.add_field("tokens", json(parts_->alphabet.tokens.entries()).dump());
+  file.add_strings("tokens", parts_->alphabet.tokens.entries());
   file.add_array("class_of", network.class_of());
   file.add(network.parameters());
   file.save(path);

@@ -7,10 +7,10 @@ namespace reel {
 
 /// What a TextModel is.
 struct TextModelParts {
-  TextModelParts(const Device& device, std::uint64_t seed, Alphabet known,
+  TextModelParts(const Device& device, const ContextOptions& use, Alphabet known,
                  std::vector<int> class_of, const LanguageModelOptions& options)
       : alphabet(std::move(known)),
-        context(device, {.seed = seed}),
+        context(device, use),
         network(context, std::move(class_of), options) {}
 
   Alphabet alphabet;

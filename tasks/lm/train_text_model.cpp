@@ -85,8 +85,8 @@ std::shared_ptr<TextModelParts> new_model(const Device& device, Alphabet alphabe
   std::vector<int> classes(count);
   std::iota(classes.begin(), classes.end(), 0);
   if (count > kFewTokens) classes = find_word_classes(lines, count);
-  auto parts = std::make_shared<TextModelParts>(device, plan.training.seed, std::move(alphabet),
-                                                classes, plan.network);
+  auto parts = std::make_shared<TextModelParts>(device, ContextOptions{.seed = plan.training.seed},
+                                                std::move(alphabet), classes, plan.network);
   parts->network.start_from(count_words(lines, count));
   return parts;
 }
@@ -133,6 +133,7 @@ TextModel train_text_model(const Device& device, std::string_view text, std::str
   } else {
     run_on(ids, dev_ids)(plan.training, listener);
   }
+  freeze(parts->network.parameters());
   return TextModel(parts);
 }
 

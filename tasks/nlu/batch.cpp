@@ -9,11 +9,21 @@ std::uint64_t Batch::key() const {
       {words.layout.rows(), words.layout.steps(), words.layout.batch(), words.ids.count()});
 }
 
-Batch Batcher::upload(Context& context, const Sentences& all, std::span<const int> chosen) {
+Layout Batcher::arrange(Context& context, const Sentences& all, std::span<const int> chosen) {
   lengths_.clear();
+  for (const int i : chosen) lengths_.push_back(all.sentences[i].length);
+  const Layout layout = packer_.arrange(context, lengths_);
+  words_.clear();
+  for (Index row = 0; row < packing().used_rows(); ++row) {
+    const Sentence& sentence = all.sentences[chosen[packing().sequence[row]]];
+    words_.push_back(&all.words[sentence.first + packing().position[row]]);
+  }
+  return layout;
+}
+
+Batch Batcher::upload(Context& context, const Sentences& all, std::span<const int> chosen) {
   intents_.clear();
   for (const int i : chosen) {
-    lengths_.push_back(all.sentences[i].length);
     const int intent = all.sentences[i].intent;
     if (all.set_size == 0) {
       intents_.push_back(intent);
@@ -23,17 +33,14 @@ Batch Batcher::upload(Context& context, const Sentences& all, std::span<const in
     if (intent == kNone) continue;
     for (const int member : all.sets[intent]) intents_.end()[member - all.set_size] = 1;
   }
-  const Layout layout = packer_.arrange(context, lengths_);
+  const Layout layout = arrange(context, all, chosen);
 
   tags_.clear();
   ids_.clear();
   starts_.assign(1, 0);
-  for (Index row = 0; row < packing().used_rows(); ++row) {
-    const Sentence& sentence = all.sentences[chosen[packing().sequence[row]]];
-    const Word& word = all.words[sentence.first + packing().position[row]];
-    tags_.push_back(word.tag);
-    ids_.insert(ids_.end(), all.ids.begin() + word.bag.begin, all.ids.begin() + word.bag.end);
-    ids_.insert(ids_.end(), all.ids.begin() + word.marks.begin, all.ids.begin() + word.marks.end);
+  for (const Word* word : words_) {
+    tags_.push_back(word->tag);
+    all.append_ids(*word, ids_);
     starts_.push_back(static_cast<int>(ids_.size()));
   }
   tags_.resize(layout.rows(), kNone);

@@ -24,11 +24,16 @@ class Batcher {
  public:
   Batch upload(Context& context, const Sentences& all, std::span<const int> chosen);
 
-  /// Where the last batch's words went.
+  /// The first half of that: lays the sentences out in rows.
+  Layout arrange(Context& context, const Sentences& all, std::span<const int> chosen);
+
+  /// Where the last batch's words went, and the word in each used row.
   const kernels::Packing& packing() const { return packer_.packing(); }
+  std::span<const Word* const> words() const { return words_; }
 
  private:
   Packer packer_;
+  std::vector<const Word*> words_;
   std::vector<int> lengths_, intents_, tags_, ids_, starts_;
 };
 

@@ -1,5 +1,7 @@
 #include "nlu/decoder.h"
 
+#include <reel/tensor/math.h>
+
 #include <algorithm>
 
 #include "slots/slot_label.h"
@@ -10,10 +12,28 @@ Decoder::Decoder(const Lexicon& lexicon, const Network& network, const Network::
                  const kernels::Packing& packing)
     : lexicon_(lexicon), packing_(packing) {
   if (network.intent_head()) intents_ = outputs.intents.value().to_vector<float>();
-  if (const auto& head = network.slot_head()) {
-    path_ = head->crf().decode(outputs.tags).data.to_vector<int>();
-    tags_ = head->crf().marginals(outputs.tags).data.to_vector<float>();
+  const auto& head = network.slot_head();
+  if (!head) return;
+  if (head->learns_transitions()) {
+    const auto [path, marginals] = head->crf().decode_with_marginals(outputs.tags);
+    path_ = path.data.to_vector<int>();
+    tags_ = marginals.data.to_vector<float>();
+    return;
   }
+  // Each tag is a softmax of its own, so the best of each are the best path, if the rules allow it.
+  const Tensor& scores = outputs.tags.data.value();
+  tags_ = softmax(scores).to_vector<float>();
+  path_ = max(scores, -1).index.to_vector<int>();
+  if (!keeps_the_rules()) path_ = head->crf().decode(outputs.tags).data.to_vector<int>();
+}
+
+bool Decoder::keeps_the_rules() const {
+  for (Index row = 0; row < packing_.used_rows(); ++row) {
+    const Index t = packing_.position[row];
+    const int before = t > 0 ? path_[packing_.row(packing_.sequence[row], t - 1)] : kNone;
+    if (!lexicon_.tags.may_follow(before, path_[row])) return false;
+  }
+  return true;
 }
 
 Reading Decoder::reading(Index seq, std::span<const Token> tokens) const {

@@ -26,6 +26,7 @@ class Decoder {
   Reading reading(Index seq, std::span<const Token> tokens) const;
 
  private:
+  bool keeps_the_rules() const;
   std::vector<Entity> entities(Index seq, std::span<const Token> tokens) const;
 
   const Lexicon& lexicon_;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 #include <string>
 
 namespace reel {
@@ -54,6 +53,14 @@ void for_each_feature(std::string_view word, Spelling spelling, const F& visit) 
   const Casing capitals = casing(word);
   if (capitals == Casing::title) emit(kCapitals, "T");
   if (capitals == Casing::upper || capitals == Casing::mixed) emit(kCapitals, "U");
+}
+
+/// Appends a bag's ids to another list, and returns where they now lie.
+Bag copy_bag(const Bag& bag, const std::vector<int>& from, std::vector<int>& to) {
+  const int shift = static_cast<int>(to.size()) - bag.begin;
+  to.insert(to.end(), from.begin() + bag.begin, from.begin() + bag.end);
+  return {bag.begin + shift, bag.spelling + shift, bag.shape + shift, bag.capitals + shift,
+          bag.end + shift};
 }
 
 }  // namespace
@@ -108,12 +115,14 @@ Bag Features::encode(std::string_view word, std::vector<int>& ids) const {
 
 std::vector<Marks> Features::mark(Index length, std::span<const TokenSpan> values,
                                   std::vector<int>& ids) const {
-  std::set<std::pair<int, int>> marks;  // word and feature
+  std::vector<std::pair<int, int>> marks;  // word and feature
   for (const TokenSpan& value : values) {
     for (int word = value.first; word < value.last; ++word) {
-      marks.emplace(word, known_.find(mark_feature(place_in(value, word), value.label)));
+      marks.emplace_back(word, known_.find(mark_feature(place_in(value, word), value.label)));
     }
   }
+  std::ranges::sort(marks);
+  marks.erase(std::ranges::unique(marks).begin(), marks.end());
   std::vector<Marks> ranges(length);
   for (const auto& [word, id] : marks) {
     if (ranges[word].end == 0) ranges[word].begin = static_cast<int>(ids.size());
@@ -121,6 +130,19 @@ std::vector<Marks> Features::mark(Index length, std::span<const TokenSpan> value
     ranges[word].end = static_cast<int>(ids.size());
   }
   return ranges;
+}
+
+Bag BagCache::encode(const Features& features, std::string_view word, std::vector<int>& ids) {
+  constexpr int kMostWords = 30'000;
+  constexpr std::size_t kMostBytes = 64;
+  if (const int id = words_.find(word); id != kNone) return copy_bag(bags_[id], ids_, ids);
+  const Bag bag = features.encode(word, ids);
+  if (bag.is_known_word() && words_.size() < kMostWords && word.size() <= kMostBytes) {
+    bags_.resize(words_.size() + 1);
+    bags_.back() = copy_bag(bag, ids, ids_);
+    words_.add(word);
+  }
+  return bag;
 }
 
 }  // namespace reel

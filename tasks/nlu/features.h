@@ -19,6 +19,8 @@ struct Bag {
   int shape = 0;
   int capitals = 0;
   int end = 0;
+
+  bool is_known_word() const { return spelling > begin; }
 };
 
 /// Where the features lie that a word has only in its sentence: its places in known values.
@@ -50,6 +52,18 @@ class Features {
  private:
   Vocabulary known_;
   Spelling spelling_;
+};
+
+/// Remembers the features of the known words that it has met, up to a fixed number of them.
+class BagCache {
+ public:
+  /// As `features.encode`, which must be the same each time.
+  Bag encode(const Features& features, std::string_view word, std::vector<int>& ids);
+
+ private:
+  Vocabulary words_;
+  std::vector<Bag> bags_;
+  std::vector<int> ids_;  // what those point into
 };
 
 }  // namespace reel

@@ -42,12 +42,12 @@ bool Lexicon::has_marks(std::string_view text, std::span<const Token> tokens) co
   return !ids.empty();
 }
 
-std::vector<Token> Lexicon::encode(std::string_view text, Sentences& to) const {
+std::vector<Token> Lexicon::encode(std::string_view text, Sentences& to, BagCache& cache) const {
   std::vector<Token> tokens = tokenize(text, splitting);
   check_token_count(tokens.size());
   const std::vector<Marks> marks = mark(text, tokens, {}, to.ids);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    to.words.push_back({features.encode(tokens[i].text, to.ids), marks[i]});
+    to.words.push_back({cache.encode(features, tokens[i].text, to.ids), marks[i]});
   }
   to.end_sentence();
   return tokens;

@@ -41,7 +41,7 @@ struct Lexicon {
   bool has_marks(std::string_view text, std::span<const Token> tokens) const;
 
   /// Appends a sentence without labels, and returns its tokens.
-  std::vector<Token> encode(std::string_view text, Sentences& to) const;
+  std::vector<Token> encode(std::string_view text, Sentences& to, BagCache& cache) const;
   /// With their labels. Each distinct word is encoded once, and counted.
   /// `learned` says that these are the examples that the lexicon was learned from.
   Sentences encode(std::span<const Example> examples, bool learned) const;

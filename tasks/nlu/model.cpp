@@ -1,6 +1,7 @@
 // What an intent and slot model keeps in its file. docs/models.md describes it.
 
 #include <algorithm>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "model_file.h"
@@ -88,6 +89,24 @@ void write_linear(ModelWriter& file, const LinearIntents& linear) {
   file.add_array("linear.weights", linear.weights);
 }
 
+KnownValues::Lists read_values(ModelFile::Reader& reader) {
+  const auto types = json::parse(reader.field("value_types")).get<std::vector<std::string>>();
+  KnownValues::Lists lists;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    lists[types[i]] = reader.strings(fmt::format("values.{}", i));
+  }
+  return lists;
+}
+
+void write_values(ModelWriter& file, const KnownValues& known) {
+  json types = json::array();
+  for (const auto& [type, values] : known.lists()) {
+    file.add_strings(fmt::format("values.{}", types.size()), values);
+    types.push_back(type);
+  }
+  file.add_field("value_types", types.dump());
+}
+
 json describe(const Evaluation& evaluation) {
   json fields = {{"loss", std::isfinite(evaluation.loss) ? evaluation.loss : 0}};
   for (const auto& [name, value] : evaluation.scores) fields[name] = value;
@@ -131,23 +150,25 @@ Model::Model(const ModelFile& file) {
   file.read(ModelKind::intents_and_slots, [&](ModelFile::Reader& reader) {
     const auto field = [&](const char* name) { return json::parse(reader.field(name)); };
     const Architecture a = architecture_from(field("architecture"));
+    // Indexing these takes about as long as reading the weights does.
+    const auto policy =
+        file.device().driver().threads > 1 ? std::launch::async : std::launch::deferred;
+    auto values = std::async(policy, [lists = read_values(reader)] { return KnownValues(lists); });
     using Names = std::vector<std::string>;
-    Lexicon lexicon{a.splitting,
-                    Features(Vocabulary(field("features").get<Names>()), a.spelling),
-                    Vocabulary(field("intents").get<Names>()),
-                    a.multi_label,
-                    TagSet(field("tags").get<Names>()),
-                    KnownValues(field("values").get<KnownValues::Lists>())};
+    Lexicon lexicon{a.splitting, Features(Vocabulary(reader.strings("features")), a.spelling),
+                    Vocabulary(field("intents").get<Names>()), a.multi_label,
+                    TagSet(field("tags").get<Names>())};
     for (const auto& [name, regex] : field("patterns").get<Patterns::List>())
       lexicon.patterns.add(name, regex);
     field("synonyms").get_to(lexicon.synonyms.values);
     check_size(file, a, lexicon);
     const auto parts = std::make_shared<ModelParts>(file.device(), Settings{.architecture = a},
-                                                    std::move(lexicon));
+                                                    std::move(lexicon), true);
     reader.fill(parts->network.parameters());
     parts->decision = decision_from(field("decision"));
     if (a.linear) parts->decision.linear = read_linear(reader, parts->lexicon);
     for (const json& epoch : field("history")) parts->history.push_back(epoch_from(epoch));
+    parts->lexicon.values = values.get();
     parts_ = parts;
   });
 }
@@ -160,10 +181,10 @@ void Model::save(const std::filesystem::path& path) const {
   const Lexicon& lexicon = parts_->lexicon;
   ModelWriter file(parts_->context.device(), ModelKind::intents_and_slots);
   file.add_field("architecture", describe(parts_->architecture).dump());
-  file.add_field("features", json(lexicon.features.known().entries()).dump());
+  file.add_strings("features", lexicon.features.known().entries());
   file.add_field("intents", json(lexicon.intents.entries()).dump());
   file.add_field("tags", json(lexicon.tags.names().entries()).dump());
-  file.add_field("values", json(lexicon.values.lists()).dump());
+  write_values(file, lexicon.values);
   file.add_field("patterns", json(lexicon.patterns.list()).dump());
   file.add_field("synonyms", json(lexicon.synonyms.values).dump());
   file.add_field("decision", describe(parts_->decision).dump());

@@ -8,10 +8,10 @@ namespace reel {
 
 /// What a Model is.
 struct ModelParts {
-  ModelParts(const Device& device, const Settings& settings, Lexicon learned)
+  ModelParts(const Device& device, const Settings& settings, Lexicon learned, bool loading = false)
       : architecture(settings.architecture),
         lexicon(std::move(learned)),
-        context(device, {.seed = settings.training.seed, .spare_rows = true}),
+        context(device, {.seed = settings.training.seed, .spare_rows = true, .loading = loading}),
         network(context, architecture, lexicon, settings.regularisation) {
     architecture.multi_label = lexicon.multi_label;
     architecture.linear = architecture.linear && lexicon.has_intents();

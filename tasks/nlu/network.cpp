@@ -54,7 +54,10 @@ Network::Outputs Network::operator()(Tape& tape, const RaggedBags& bags) const {
   Sequence words = embedding_(tape, bags);
   if (!drop_outputs_) words = dropout_(words);
   if (recurrent_) words = (*recurrent_)(words);
-  if (drop_outputs_) words = dropout_(words);
+  return heads(drop_outputs_ ? dropout_(words) : words);
+}
+
+Network::Outputs Network::heads(const Sequence& words) const {
   return {intent_head_ ? intent_head_->scores(words) : Var(),
           slot_head_ ? slot_head_->scores(words) : Sequence()};
 }

@@ -26,8 +26,12 @@ class Network {
   };
 
   Outputs operator()(Tape& tape, const RaggedBags& bags) const;
+  /// The last part of that, from what the encoder makes of the words.
+  Outputs heads(const Sequence& words) const;
   Var loss(const Outputs& outputs, const Batch& batch) const;
 
+  const Embedding& embedding() const { return embedding_; }
+  const std::optional<Recurrent>& encoder() const { return recurrent_; }
   const std::optional<IntentHead>& intent_head() const { return intent_head_; }
   const std::optional<SlotHead>& slot_head() const { return slot_head_; }
   Parameters parameters() const;

@@ -1,38 +1,88 @@
+#include <atomic>
+#include <exception>
+
 #include "nlu/model_parts.h"
+#include "nlu/word_products.h"
 
 namespace reel {
 
-struct Predictor::Workspace {
-  explicit Workspace(const Device& device) : context(device) {}
+/// Takes texts all the way to predictions, on one thread.
+class Predictor::Worker {
+ public:
+  explicit Worker(const ModelParts& parts) : parts_(parts), context_(parts.context.device()) {
+    const Network& network = parts.network;
+    if (network.encoder()) products_.emplace(context_, network.embedding(), *network.encoder());
+  }
 
-  Context context;
-  Batcher batcher;
+  void predict(std::span<const std::string_view> texts, std::span<Prediction> out) {
+    sentences_.clear();
+    tokens_.clear();
+    for (const std::string_view text : texts)
+      tokens_.push_back(parts_.lexicon.encode(text, sentences_, bags_));
+
+    for (const std::vector<int>& chosen : batches_in_order(sentences_)) {
+      Tape tape(context_, Mode::predict);
+      const Decoder decoder(parts_.lexicon, parts_.network, outputs_for(tape, chosen),
+                            batcher_.packing());
+      for (Index seq = 0; seq < std::ssize(chosen); ++seq) {
+        const int i = chosen[seq];
+        out[i] = parts_.decision.predict(parts_.lexicon, texts[i], tokens_[i],
+                                         decoder.reading(seq, tokens_[i]));
+      }
+    }
+  }
+
+ private:
+  Network::Outputs outputs_for(Tape& tape, std::span<const int> chosen) {
+    const Network& network = parts_.network;
+    if (!products_) return network(tape, batcher_.upload(context_, sentences_, chosen).words);
+    const Layout layout = batcher_.arrange(context_, sentences_, chosen);
+    const InputProducts xu = products_->find(tape, layout, sentences_, batcher_.words());
+    return network.heads(network.encoder()->predict(tape, xu).output);
+  }
+
+  const ModelParts& parts_;
+  Context context_;
+  Batcher batcher_;
+  std::optional<WordProducts> products_;
+  BagCache bags_;
+  Sentences sentences_;
+  std::vector<std::vector<Token>> tokens_;
 };
 
-Predictor::Predictor(Model model)
-    : model_(std::move(model)),
-      workspace_(std::make_unique<Workspace>(model_.parts().context.device())) {}
+Predictor::Predictor(Model model) : model_(std::move(model)) {}
 
 Predictor::~Predictor() = default;
 
 std::vector<Prediction> Predictor::predict(std::span<const std::string_view> texts) {
-  const ModelParts& parts = model_.parts();
-  auto& [context, batcher] = *workspace_;
-  Sentences sentences;
-  std::vector<std::vector<Token>> tokens;
-  for (const std::string_view text : texts) tokens.push_back(parts.lexicon.encode(text, sentences));
+  constexpr Index kShare = 32;  // texts that a thread takes at a time
+  const Device::Driver& driver = model_.parts().context.device().driver();
+  const Index shares = divide_up(std::ssize(texts), kShare);
+  const Index threads = std::clamp<Index>(shares, 1, driver.threads);
+  while (std::ssize(workers_) < threads)
+    workers_.push_back(std::make_unique<Worker>(model_.parts()));
 
-  std::vector<Prediction> predictions;
-  for (const std::vector<int>& chosen : batches_in_order(sentences)) {
-    Tape tape(context, Mode::predict);
-    const Batch batch = batcher.upload(context, sentences, chosen);
-    const Decoder decoder(parts.lexicon, parts.network, parts.network(tape, batch.words),
-                          batcher.packing());
-    for (Index seq = 0; seq < std::ssize(chosen); ++seq) {
-      const int i = chosen[seq];
-      predictions.push_back(parts.decision.predict(parts.lexicon, texts[i], tokens[i],
-                                                   decoder.reading(seq, tokens[i])));
+  std::vector<Prediction> predictions(texts.size());
+  if (threads == 1) {
+    workers_.front()->predict(texts, predictions);
+    return predictions;
+  }
+  std::vector<std::exception_ptr> errors(shares);
+  std::atomic<Index> next = 0;
+  driver.share(threads, [&](Index thread) {
+    for (Index share = next++; share < shares; share = next++) {
+      const Index first = share * kShare;
+      const Index count = std::min(kShare, std::ssize(texts) - first);
+      try {
+        workers_[thread]->predict(texts.subspan(first, count),
+                                  std::span(predictions).subspan(first, count));
+      } catch (...) {
+        errors[share] = std::current_exception();
+      }
     }
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
   }
   return predictions;
 }

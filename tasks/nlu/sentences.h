@@ -34,6 +34,18 @@ struct Sentences {
     return std::span(words).subspan(sentence.first, sentence.length);
   }
 
+  /// Appends all of a word's features.
+  void append_ids(const Word& word, std::vector<int>& to) const {
+    to.insert(to.end(), ids.begin() + word.bag.begin, ids.begin() + word.bag.end);
+    to.insert(to.end(), ids.begin() + word.marks.begin, ids.begin() + word.marks.end);
+  }
+
+  void clear() {
+    ids.clear();
+    words.clear();
+    sentences.clear();
+  }
+
   /// Makes a sentence of the words added since the last one.
   void end_sentence(int intent = kNone) {
     const int first = sentences.empty() ? 0 : sentences.back().first + sentences.back().length;

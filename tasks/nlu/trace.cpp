@@ -8,7 +8,8 @@ TextTrace Model::trace(std::string_view text) const {
   if (!architecture().cell) throw Error("this model is an MLP, which has no steps to trace");
   TextTrace found{.network = "the encoder", .objective = "the loss of its own answer"};
   Sentences sentences;
-  for (const Token& token : parts_->lexicon.encode(text, sentences)) {
+  BagCache bags;
+  for (const Token& token : parts_->lexicon.encode(text, sentences, bags)) {
     found.tokens.emplace_back(token.text);
   }
   check_trace_length(found.tokens.size());

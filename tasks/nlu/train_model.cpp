@@ -103,6 +103,7 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
     train_then_close(options, recording, run_on({learned, held.examples, true}),
                      run_on({examples}));
   }
+  freeze(parts->network.parameters());
   parts->decision = fit_decision(parts->lexicon, settings, learned, held, examples);
   return model;
 }

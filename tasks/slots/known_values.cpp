@@ -21,32 +21,45 @@ std::string spelling_of(std::span<const Token> tokens) {
 }
 
 KnownValues::KnownValues(const Lists& lists) {
+  std::size_t count = 0;
+  for (const auto& [type, values] : lists) count += values.size();
+  beginnings_.reserve(2 * count);  // most values have a word or two
+  first_uses_.reserve(2 * count);
+  uses_.reserve(count);
   for (const auto& [type, values] : lists) {
-    for (const std::string& value : values) add(value, type);
+    const int type_id = types_.add(type);
+    for (const std::string& value : values) add(value, type_id);
   }
 }
 
 void KnownValues::add(std::span<const Token> value, const std::string& type) {
-  add(spelling_of(value), type);
+  add(spelling_of(value), types_.add(type));
 }
 
 void KnownValues::add_listed(std::span<const Token> value, const std::string& type) {
-  add(spelling_of(value), type, 2);
+  add(spelling_of(value), types_.add(type), 2);
 }
 
-void KnownValues::add(std::string_view value, const std::string& type, int times) {
+void KnownValues::add(std::string_view value, int type_id, int times) {
   if (value.empty() || std::ranges::count(value, ' ') >= kMostTokens) return;
   for (std::size_t end = 0; end < value.size(); ++end) {
     if (value[end] == ' ') beginnings_.add(value.substr(0, end));
   }
   const int id = beginnings_.add(value);
-  counts_.resize(beginnings_.size());
-  counts_[id][type] += times;
+  first_uses_.resize(beginnings_.size(), kNone);
+  int* link = &first_uses_[id];
+  while (*link != kNone && uses_[*link].type != type_id) link = &uses_[*link].next;
+  if (*link != kNone) {
+    uses_[*link].count += times;
+    return;
+  }
+  *link = static_cast<int>(uses_.size());
+  uses_.push_back({type_id, times, kNone});
 }
 
 std::vector<TokenSpan> KnownValues::find(std::span<const Token> tokens,
                                          std::span<const TokenSpan> own) const {
-  if (counts_.empty()) return {};
+  if (uses_.empty()) return {};
   std::vector<std::string> words;
   words.reserve(tokens.size());
   for (const Token& token : tokens) words.push_back(fold(token.text));
@@ -58,9 +71,10 @@ std::vector<TokenSpan> KnownValues::find(std::span<const Token> tokens,
     for (int last = first + 1; last <= std::ssize(words); ++last) {
       const int id = beginnings_.find(run.append(run.empty() ? "" : " ").append(words[last - 1]));
       if (id == kNone) break;
-      for (const auto& [type, count] : counts_[id]) {
-        TokenSpan span{first, last, type};
-        if (count > 1 || own.empty() || own.front() != span) found.push_back(std::move(span));
+      for (int use = first_uses_[id]; use != kNone; use = uses_[use].next) {
+        TokenSpan span{first, last, types_[uses_[use].type]};
+        if (uses_[use].count > 1 || own.empty() || own.front() != span)
+          found.push_back(std::move(span));
       }
     }
   }
@@ -70,7 +84,9 @@ std::vector<TokenSpan> KnownValues::find(std::span<const Token> tokens,
 KnownValues::Lists KnownValues::lists() const {
   Lists lists;
   for (int id = 0; id < beginnings_.size(); ++id) {
-    for (const auto& [type, count] : counts_[id]) lists[type].push_back(beginnings_[id]);
+    for (int use = first_uses_[id]; use != kNone; use = uses_[use].next) {
+      lists[types_[uses_[use].type]].push_back(beginnings_[id]);
+    }
   }
   for (auto& [type, values] : lists)
     std::ranges::sort(values);  // so that a loaded model saves alike

@@ -36,10 +36,18 @@ class KnownValues {
   Lists lists() const;
 
  private:
-  void add(std::string_view value, const std::string& type, int times = 1);
+  void add(std::string_view value, int type_id, int times = 1);
 
-  Vocabulary beginnings_;                           // every value, and every start of one
-  std::vector<std::map<std::string, int>> counts_;  // for each of those: how often as each type
+  /// How often a value had one type. A value's uses are chained, so that it allocates nothing.
+  struct Use {
+    int type, count;
+    int next;  // or kNone
+  };
+
+  Vocabulary types_;
+  Vocabulary beginnings_;        // every value, and every start of one
+  std::vector<int> first_uses_;  // for each of those, or kNone
+  std::vector<Use> uses_;
 };
 
 }  // namespace reel

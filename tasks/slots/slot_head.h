@@ -25,6 +25,7 @@ class SlotHead {
   Var loss(const Sequence& scores, const Tensor& labels) const;
   Accuracy accuracy(const Sequence& scores, const Tensor& labels) const;
 
+  bool learns_transitions() const { return learns_transitions_; }
   const Crf& crf() const { return crf_; }
   Parameters parameters() const;
 

@@ -29,7 +29,8 @@ CodePoint decode_multibyte(std::string_view text, std::size_t at) {
 std::size_t valid_length(std::string_view text) {
   std::size_t at = 0;
   while (at < text.size()) {
-    const std::size_t bytes = try_decode(text, at).bytes;
+    const bool is_ascii = static_cast<unsigned char>(text[at]) < 0x80;
+    const std::size_t bytes = is_ascii ? 1 : try_decode(text, at).bytes;
     if (bytes == 0) break;
     at += bytes;
   }

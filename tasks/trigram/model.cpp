@@ -37,20 +37,13 @@ int size_in(const json& fields, const char* name) {
   return size;
 }
 
-Parameters parameters_of(const TrigramParts& parts) {
-  Parameters all;
-  append(all, "judge", parts.judge->parameters());
-  if (parts.witnesses) append(all, "lm", parts.witnesses->lstm.parameters());
-  return all;
-}
-
 }  // namespace
 
 TrigramModel::TrigramModel(const ModelFile& file) {
-  const auto parts = std::make_shared<TrigramParts>(file.device(), 0);
+  const auto parts = std::make_shared<TrigramParts>(file.device(), 0, true);
   file.read(ModelKind::trigram_or_real, [&](ModelFile::Reader& reader) {
     const auto field = [&](const char* name) { return json::parse(reader.field(name)); };
-    parts->words = Vocabulary(field("words").get<std::vector<std::string>>());
+    parts->words = Vocabulary(reader.strings("words"));
     const int words = parts->words.size();
     const json a = field("architecture");
     const int embedding = size_in(a, "embedding");
@@ -74,7 +67,7 @@ TrigramModel::TrigramModel(const ModelFile& file) {
     }
     parts->calibration = {field("calibration").at("scale"), field("calibration").at("shift")};
     parts->dataset = field("dataset");
-    reader.fill(parameters_of(*parts));
+    reader.fill(parts->parameters());
   });
   parts_ = parts;
 }
@@ -106,12 +99,12 @@ void TrigramModel::save(const std::filesystem::path& path) const {
     add("lm.class_of", lstm.class_of());
   }
   file.add_field("architecture", architecture.dump());
-  file.add_field("words", json(parts_->words.entries()).dump());
+  file.add_strings("words", parts_->words.entries());
   file.add_field(
       "calibration",
       json{{"scale", parts_->calibration.scale}, {"shift", parts_->calibration.shift}}.dump());
   file.add_field("dataset", json(parts_->dataset).dump());
-  file.add(parameters_of(*parts_));
+  file.add(parts_->parameters());
   file.save(path);
 }
 

@@ -9,8 +9,8 @@ namespace reel {
 
 /// What a TrigramModel is.
 struct TrigramParts {
-  TrigramParts(const Device& device, std::uint64_t seed)
-      : context(device, {.seed = seed, .spare_rows = true}) {}
+  TrigramParts(const Device& device, std::uint64_t seed, bool loading = false)
+      : context(device, {.seed = seed, .spare_rows = true, .loading = loading}) {}
 
   Hearing hear(Context& through, std::vector<WordIds> sentences) const {
     Hearing hearing{std::move(sentences)};
@@ -25,6 +25,13 @@ struct TrigramParts {
       for (float& evidence : sentence) evidence *= static_cast<float>(calibration.scale);
       sentence.back() += static_cast<float>(calibration.shift);
     }
+    return all;
+  }
+
+  Parameters parameters() const {
+    Parameters all;
+    append(all, "judge", judge->parameters());
+    if (witnesses) append(all, "lm", witnesses->lstm.parameters());
     return all;
   }
 

@@ -58,6 +58,7 @@ class Training {
       parts_->witnesses = call_witnesses(std::move(trigram), std::move(text.for_witnesses));
       train_judge(std::move(text.for_judge), text.all, random);
     }
+    freeze(parts_->parameters());
     return TrigramModel(parts_);
   }
 

@@ -29,6 +29,19 @@ TEST_P(Cuda, PassesTheTablePlainlyAndReplayed) {
   expect_passed(check_device(card(), Coverage::small));
 }
 
+TEST(EmulatedCuda, TimesOnlyTheWorkThatItIsGiven) {
+  Workspace work(emulator::device());
+  const Step step = row_named("gemm/nn/131x37x41").setup(work);
+  const auto seconds_for = [&](int steps) {
+    return work.backend().seconds_of([&] {
+      for (int i = 0; i < steps; ++i) step(work.backend());
+    });
+  };
+  EXPECT_GT(seconds_for(2), 0);
+  for (int i = 0; i < 20; ++i) step(work.backend());  // still queued
+  EXPECT_EQ(seconds_for(0), 0);
+}
+
 // With each row on a fresh backend, whose scratch memory is NaNs, and threads in the other order.
 TEST(EmulatedCuda, PassesTheTableWhenWorkRunsAtOnce) {
   const emulator::UseMachine machine({.schedule = emulator::Schedule::prompt});

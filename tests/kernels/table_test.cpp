@@ -23,10 +23,11 @@ TEST(Table, HasUniqueRowsForEveryKernel) {
     kernels.insert(row.kernel());
   }
   EXPECT_THAT(kernels,
-              testing::IsSupersetOf({"copy", "map", "reduce", "gemm", "gather", "scatter", "random",
-                                     "replay", "dropout", "softmax", "cross_entropy",
-                                     "within_class", "row_map", "pool", "recurrent", "crf",
-                                     "viterbi", "grad_norm", "update"}));
+              testing::IsSupersetOf(
+                  {"copy",    "map",       "reduce",    "gemm",    "gather",        "scatter",
+                   "random",  "replay",    "dropout",   "softmax", "cross_entropy", "within_class",
+                   "row_map", "pool",      "recurrent", "crf",     "frozen_gemm",   "unroll",
+                   "viterbi", "grad_norm", "update"}));
 }
 
 TEST(Table, EveryDeviceAndVariantAgreesWithTheReference) {

@@ -66,6 +66,21 @@ TEST_F(Files, SafetensorsGivesBackWhatWasSaved) {
   }
 }
 
+TEST_F(Files, SafetensorsKeepsBytesOnTheHost) {
+  TensorFile file{.tensors = {{"z", tensor_of(context, {1}, {2})}},
+                  .bytes = {{"a", {{1, 3}, {-128, 0, 127}}}}};
+  save_safetensors(dir / "bytes", file);
+  const TensorFile loaded = load_safetensors(context, dir / "bytes");
+  EXPECT_EQ(loaded.bytes.at("a").shape, (Shape{1, 3}));
+  EXPECT_EQ(loaded.bytes.at("a").values, file.bytes["a"].values);
+  EXPECT_TRUE(holds(loaded.tensors.at("z"), {1}, {2}));
+
+  file.bytes["a"].values.pop_back();
+  EXPECT_REFUSED(save_safetensors(dir / "bytes", file), "does not fill its shape");
+  file.bytes = {{"z", {{0}}}};
+  EXPECT_REFUSED(save_safetensors(dir / "bytes", file), "two tensors are named z");
+}
+
 TEST_F(Files, SafetensorsRefusesAFileCutAnywhere) {
   save_safetensors(dir / "whole", {.tensors = {{"x", Tensor::zeros(context, {3})}}});
   const std::string bytes = bytes_of(dir / "whole");

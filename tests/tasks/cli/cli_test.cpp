@@ -20,6 +20,22 @@ TEST_F(Cli, TrainsEvaluatesAndPredicts) {
                           StartsWith(R"({"text":"hi",)")));
 }
 
+TEST_F(Cli, QuantizesAModelAndHarmsNoOtherFile) {
+  ASSERT_EQ(train().status, 0);
+  const std::string before = contents(dir / "model");
+  const Result result = shell("reel quantize model -o small && reel predict small 'play jazz'");
+  EXPECT_THAT(result.err, StartsWith("wrote small: "));
+  EXPECT_THAT(result.out, StartsWith(R"({"text":"play jazz","intent":{"name":")"));
+
+  dir.write("notes", "mine");
+  expect_failure("reel quantize model -o model", 1, "one of the files to read");
+  expect_failure("reel quantize model -o notes", 1, "it is no model");
+  expect_failure("reel quantize notes -o small", 1, "not a safetensors file");
+  expect_failure("reel quantize model -o absent/small", 1, "No such file");
+  EXPECT_EQ(contents(dir / "model"), before);
+  EXPECT_EQ(contents(dir / "notes"), "mine");
+}
+
 TEST_F(Cli, AnswersEveryLineInOrder) {
   ASSERT_EQ(train().status, 0);
   dir.write("input", "\xEF\xBB\xBFone\r\n\nt\rwo\n\xFF\n" + std::string(2 << 20, 'x') + "\nthree");

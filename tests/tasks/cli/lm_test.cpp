@@ -20,6 +20,10 @@ TEST_F(LmCli, TrainsScoresAndSamplesBothUnits) {
     ASSERT_EQ(trained.status, 0) << trained.err;
     EXPECT_EQ(shell("reel lm sample lm --prompt 'One café, two' --temperature 0 | head -3").out,
               "One café, two cafés.\nDon't stop!\nOne café, two cafés.\n");
+    EXPECT_EQ(shell("reel quantize lm -o lm8 && reel lm sample lm8 --prompt 'One café, two' "
+                    "--temperature 0 | head -2")
+                  .out,
+              "One café, two cafés.\nDon't stop!\n");
     EXPECT_THAT(shell("reel eval lm text --json").out,
                 HasSubstr(unit == "char" ? R"("bits_per_char":0.)" : R"("perplexity":1.)"));
     const Result unknown = shell("reel lm sample lm --prompt 'One ж' --length 0");

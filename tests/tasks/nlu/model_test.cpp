@@ -126,6 +126,44 @@ TEST_F(TrainedModel, RefusesAFileThatIsNotWhatItClaims) {
               HasSubstr("NaN"));
 }
 
+TEST_F(TrainedModel, RefusesDamagedListsOfWords) {
+  const auto after_setting = [&](Index at, int byte) {
+    return error_after([=](TensorFile& f) {
+      std::vector<std::int8_t>& bytes = f.bytes["features"].values;
+      (at < 0 ? bytes.end() : bytes.begin())[at] = static_cast<std::int8_t>(byte);
+    });
+  };
+  EXPECT_THAT(after_setting(0, 'X'), HasSubstr("checksum"));
+  EXPECT_THAT(after_setting(0, 0x80), HasSubstr("features are damaged"));
+  EXPECT_THAT(after_setting(-1, 'X'), HasSubstr("features are damaged"));
+}
+
+TEST_F(TrainedModel, SharesManyTextsAmongThreadsAndNamesTheFirstBadOne) {
+  model.save(dir / "model");
+  Predictor predictor(Model::load(dir / "model", Device::cpu({.threads = 3})));
+  std::vector<std::string_view> texts;
+  for (const Example& example : test) texts.push_back(example.text);
+  std::vector<std::string> lines;
+  for (const Prediction& prediction : predictor.predict(texts))
+    lines.push_back(to_json(prediction));
+  EXPECT_EQ(lines, answers(model));
+
+  texts[70] = "ab\xFF";
+  texts[130] = "\xFF";
+  EXPECT_THAT([&] { predictor.predict(texts); }, ThrowsMessage<Error>(HasSubstr("at byte 3")));
+  EXPECT_EQ(to_json(predictor.predict(texts[0])), lines[0]);
+}
+
+TEST(Json, EscapesEveryByteThatItMust) {
+  const Prediction prediction{std::string("\0\x01\b\t\n\f\r\x1F \"\\/\x7Fé", 15),
+                              {{"a\"", 1}, {"b", 1e-6F}}};
+  EXPECT_EQ(to_json(prediction),
+            R"({"text":"\u0000\u0001\b\t\n\f\r\u001f \"\\/)"
+            "\x7Fé"
+            R"(","intent":{"name":"a\"","confidence":1.0},"intent_ranking":[)"
+            R"({"name":"a\"","confidence":1.0},{"name":"b","confidence":1e-06}],"entities":[]})");
+}
+
 TEST(Json, HasRasasShape) {
   const Prediction prediction{
       "🚕 to \"Zürich\"", {{"book_taxi", 0.75}}, {{{6, 12, "city"}, "Zürich", 0.5}}};

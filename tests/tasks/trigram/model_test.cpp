@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <reel/tasks/compare/compare.h>
 #include <reel/tasks/json.h>
+#include <reel/tasks/quantize.h>
 #include <reel/tasks/trigram/rescore.h>
 
 #include "compare/linear_task.h"
@@ -52,6 +53,17 @@ TEST_F(Trigram, EachNetworkOfAModelCanBeTraced) {
       EXPECT_GT(norm(traced.passes[1].h.grad), 0);
     }
   }
+}
+
+TEST_F(Trigram, AnInt8CopyAnswersNearlyAlike) {
+  make_data(40);
+  const TrigramModel model = brief_model(TrigramMethod::lm);
+  model.save(dir / "model");
+  quantize_model(dir / "model", dir / "int8");
+  const RankedIntent exact = TrigramPredictor(model).predict(kMuddled).ranking[0];
+  const RankedIntent rounded = load_predictor(dir / "int8")->predict(kMuddled).ranking[0];
+  EXPECT_EQ(rounded.name, exact.name);
+  EXPECT_NEAR(rounded.confidence, exact.confidence, 0.02);
 }
 
 TEST_F(Trigram, TheDefaultModelBlamesTheRightWordAndPicksTheSoundHypothesis) {

@@ -26,6 +26,7 @@ class Parameter {
                            Updates updates = Updates::whole);
 
   const Tensor& value() const { return state_->value; }
+  Updates updates() const { return state_->updates; }
   /// The sum of every backward pass since it was last cleared. It is made on first use, so a model
   /// that only predicts has none.
   const Tensor& grad() const;
@@ -33,7 +34,7 @@ class Parameter {
   const Tensor& touched() const;
   void clear_grad() const;
 
-  /// Makes `value` its own, with no copy. It has the same shape, and owns its memory.
+  /// Before any other use, makes `value` its own, with no copy. That must own its memory.
   void adopt(const Tensor& value) const;
 
   /// Ends its learning: the value must not be changed again, and `grad` throws. In return the

@@ -11,6 +11,9 @@ namespace reel::kernels {
 /// Host memory, aligned to 64 bytes.
 std::shared_ptr<void> allocate_host(Index bytes);
 
+/// Has the system map host memory that is about to be written in one go, and not a page at a time.
+void prepare_to_fill(void* memory, Index bytes);
+
 /// Hands out memory by moving a pointer, and takes it all back by moving the pointer back.
 /// Blocks are kept and never move: the same requests from the same mark get the same addresses.
 class Arena {

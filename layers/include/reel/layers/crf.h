@@ -27,6 +27,12 @@ class Crf {
   /// The probability of each tag at each position, over all paths: [rows, tags].
   Ragged marginals(const Sequence& emissions) const;
 
+  /// Both at once.
+  struct Decoding {
+    Ragged path, marginals;
+  };
+  Decoding decode_with_marginals(const Sequence& emissions) const;
+
   Parameters parameters() const { return {{"transitions", transitions_}}; }
 
  private:

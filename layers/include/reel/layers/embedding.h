@@ -21,6 +21,8 @@ class Embedding {
   Sequence operator()(Tape& tape, const Ragged& ids) const;
   /// One vector for each bag, such as a word together with its character n-grams.
   Sequence operator()(Tape& tape, const RaggedBags& bags) const;
+  /// The same for bags in no sequence. Bag i holds ids[starts[i]] up to ids[starts[i + 1]].
+  Var operator()(Tape& tape, const Tensor& ids, const Tensor& starts) const;
 
   const Parameter& table() const { return table_; }
   Parameters parameters() const { return {{"table", table_}}; }

@@ -65,6 +65,7 @@ class Recurrent {
   Cell cell() const { return cell_; }
   int directions() const { return options_.bidirectional ? 2 : 1; }
   Shape state_shape(Index batch) const { return {std::ssize(weights_), batch, options_.hidden}; }
+  Index u_width() const { return shape_of(cell_).blocks * options_.hidden; }
   Index output_width() const { return directions() * options_.hidden; }
   /// "0.forward.u", "0.forward.w", "0.forward.b", "0.backward.u" and so on, by layer.
   Parameters parameters() const;

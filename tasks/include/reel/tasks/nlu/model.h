@@ -39,6 +39,7 @@ class Model {
   std::shared_ptr<const ModelParts> parts_;
 };
 
+/// Shares many texts among the device's threads.
 class Predictor final : public TextPredictor {
  public:
   explicit Predictor(Model model);
@@ -52,10 +53,10 @@ class Predictor final : public TextPredictor {
   std::vector<EpochReport> history() const override;
 
  private:
-  struct Workspace;
+  class Worker;
 
   Model model_;
-  std::unique_ptr<Workspace> workspace_;
+  std::vector<std::unique_ptr<Worker>> workers_;  // one for each of the device's threads in use
 };
 
 /// Learns intents, slots or both, whichever the examples have. Their order does not matter. Without

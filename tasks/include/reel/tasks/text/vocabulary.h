@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,8 @@ class Vocabulary {
   /// Throws on a duplicate.
   explicit Vocabulary(std::vector<std::string> entries);
 
+  /// Makes room for this many entries in all.
+  void reserve(std::size_t count);
   /// The number of `entry`, which is appended if it is new.
   int add(std::string_view entry);
   /// The number of `entry`, or -1. Does not allocate.
@@ -24,13 +27,18 @@ class Vocabulary {
   const std::vector<std::string>& entries() const { return entries_; }
 
  private:
-  std::size_t slot_of(std::string_view entry) const;
-  void rebuild_slots();
+  struct Slot {
+    int id = -1;
+    std::uint32_t hash = 0;  // spares most comparisons of strings, and all hashing as it grows
+  };
+
+  void make_slots_for(std::size_t count);
+  std::size_t slot_of(std::string_view entry, std::uint32_t hash) const;
 
   std::vector<std::string> entries_;
   /// An open-addressed table of numbers. Unlike a map it neither copies nor points at the strings,
   /// so a model loads quickly and the default copy is right.
-  std::vector<int> slots_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace reel

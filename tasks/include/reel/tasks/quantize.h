@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+
+namespace reel {
+
+/// Writes a model of any kind again, with its matrices in 8 bits. The new file is smaller, and a
+/// CPU predicts faster with it. An existing file is replaced only once the new one is whole.
+void quantize_model(const std::filesystem::path& from, const std::filesystem::path& to);
+
+}  // namespace reel
