@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/cpu_backend.h"
+#include "cpu/prefetcher.h"
 #include "cpu/simd.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,15 +24,23 @@ Index parts_for(const Team& team, std::span<const Trainable> parameters) {
   return team.parts_for(work);
 }
 
+/// The rows lie far apart, so each is found one visit early, and fetched meanwhile.
 template <class F>
 void for_each_touched_row(const Trainable& p, Index part, Index parts, const F& visit) {
+  Index waiting = kNone;
   for (Index first = part * kOwnedRows; first < p.rows; first += parts * kOwnedRows) {
     const Index end = std::min(p.rows, first + kOwnedRows);
     if (std::reduce(p.touched + first, p.touched + end) == 0) continue;
     for (Index row = first; row < end; ++row) {
-      if (p.touched[row] != 0) visit(row);
+      if (p.touched[row] == 0) continue;
+      for (const Real* array : {p.value, p.grad, p.momentum, p.variance}) {
+        if (array != nullptr) prefetch_row(as<float>(array) + row * p.width, p.width);
+      }
+      if (waiting != kNone) visit(waiting);
+      waiting = row;
     }
   }
+  if (waiting != kNone) visit(waiting);
 }
 
 /// Calls `visit(parameter, first element, count)` on this part's share of what has a gradient.

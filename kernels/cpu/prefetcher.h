@@ -7,6 +7,12 @@ namespace reel::kernels {
 /// An array of up to this many floats that was used lately is likely to be in L2 still.
 inline constexpr Index kNearFloats = 1 << 18;
 
+inline constexpr Index kLineFloats = 16;
+
+inline void prefetch_row(const float* row, Index count) {
+  for (Index at = 0; at < count; at += kLineFloats) __builtin_prefetch(row + at);
+}
+
 /// Memory that will be read soon: `rows` runs of `length` floats, `stride` apart.
 struct Upcoming {
   const float* data = nullptr;
@@ -20,12 +26,12 @@ class Prefetcher {
   /// It is done after about `steps` calls.
   Prefetcher(const Upcoming& memory, Index steps)
       : left_(memory),
-        lines_a_step_(divide_up(memory.rows * divide_up(memory.length, kLine), steps + 1)) {}
+        lines_a_step_(divide_up(memory.rows * divide_up(memory.length, kLineFloats), steps + 1)) {}
 
   void step() {
     for (Index line = 0; line < lines_a_step_ && left_.rows > 0; ++line) {
       __builtin_prefetch(left_.data + at_, 0, 2);
-      at_ += kLine;
+      at_ += kLineFloats;
       if (at_ < left_.length) continue;
       at_ = 0;
       if (--left_.rows > 0) left_.data += left_.stride;
@@ -33,8 +39,6 @@ class Prefetcher {
   }
 
  private:
-  static constexpr Index kLine = 16;  // floats
-
   Upcoming left_;
   Index lines_a_step_ = 0;
   Index at_ = 0;

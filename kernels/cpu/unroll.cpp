@@ -1,8 +1,6 @@
 // The loop through time for prediction. With nothing to keep for a backward pass, a slice works in
 // a few rows that stay in L1, and all that it streams is W.
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <array>
 
@@ -53,7 +51,7 @@ class Slice {
       const Index count = active_among(packing_, ranks_, t);
       if (count == 0) break;
       // A lone sequence's row of x U is far away, and can be fetched while h W is found.
-      for (Index j = 0; j < width_ && count == 1; j += 16) hwy::Prefetch(xu_at(row_of(0, t)) + j);
+      if (count == 1) prefetch_row(xu_at(row_of(0, t)), width_);
       const bool has_h = t > 0 || layer_.initial.h != nullptr;
       if (has_h) {
         multiply_here(
