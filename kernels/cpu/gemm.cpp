@@ -32,6 +32,8 @@ void multiply_gathering(const Product& p, Panels b, Prefetcher& ahead) {
     Product group = p.block(i, std::min(kGatherRows, p.m - i), 0, p.n);
     for (Index k = 0; k < p.k; ++k)
       copy_row(group.a.from(0, k).data, group.m, &buffer[k * kGatherRows]);
+    const Index next_rows = std::min(kGatherRows, p.m - i - group.m);
+    if (next_rows > 0) Prefetcher({group.a.from(group.m, 0).data, p.k, next_rows, p.a.column}, 0).step();
     group.a = {buffer.data(), 1, kGatherRows};
     multiply_strips(group, b, ahead);
   }

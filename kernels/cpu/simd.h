@@ -152,8 +152,12 @@ HWY_INLINE V where(Mask condition, V yes, V no) {
 
 template <class V>
 HWY_INLINE V clamped(V x, double low, double high) {
-  return where(x < constant<V>(low), constant<V>(low),
-               where(x > constant<V>(high), constant<V>(high), x));
+  const V floor = constant<V>(low);
+  const V ceiling = constant<V>(high);
+  // Given a NaN, x86's minimum and maximum return their second operand. Others need not.
+  constexpr bool kIsX86 = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4;
+  if constexpr (kIsX86) return hn::Min(ceiling, hn::Max(floor, x));
+  return where(x < floor, floor, where(x > ceiling, ceiling, x));
 }
 
 /// e^x = 2 * half_scale * (1 + excess), where half_scale is a power of two.
@@ -191,9 +195,12 @@ HWY_INLINE V exp(V x) {
   return half_scale * hn::MulAdd(excess, constant<V>(2), constant<V>(2));
 }
 
+/// 1 / (1 + e^-x), with both halved.
 template <class V>
 HWY_INLINE V sigmoid(V x) {
-  return constant<V>(1) / (constant<V>(1) + exp(hn::Neg(x)));
+  const auto [half_scale, excess] = split_exponential(clamped(hn::Neg(x), -87.4, 89));
+  const V half = constant<V>(0.5);
+  return half / hn::MulAdd(half_scale, excess, half_scale + half);
 }
 
 /// (e^2x - 1) / (e^2x + 1), arranged so that small values keep their precision.
