@@ -37,8 +37,8 @@ void Parameter::clear_grad() const {
 
 void Parameter::adopt(const Tensor& value) const {
   if (frozen() || state_->grad.defined()) {
- throw Error("a parameter that is frozen, or has begun to learn, cannot adopt another value");
-}
+    throw Error("a parameter that is frozen, or has begun to learn, cannot adopt another value");
+  }
   expect_shape(value, state_->value.shape(), "a parameter's new value");
   value.reals();  // throws unless it is dense and floating-point
   state_->value = value.on(state_->value.context());

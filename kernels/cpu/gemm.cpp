@@ -26,16 +26,16 @@ constexpr Index kGatherRows = kTileRows * std::max(Index{1}, kLanes / 2);  // wh
 bool gathers_rows(const Product& p) { return p.a.row == 1 && p.a.column > kGatherRows; }
 
 /// Copies a few strips' rows of a transposed a at a time into a buffer.
-void multiply_gathering(const Product& p, Panels b, Prefetcher& ahead) {
+void multiply_gathering(const Product& p, Panels b) {
   HWY_ALIGN std::array<float, kGatherDepth * kGatherRows> buffer;  // NOLINT(*-member-init)
   for (Index i = 0; i < p.m; i += kGatherRows) {
     Product group = p.block(i, std::min(kGatherRows, p.m - i), 0, p.n);
     for (Index k = 0; k < p.k; ++k)
       copy_row(group.a.from(0, k).data, group.m, &buffer[k * kGatherRows]);
     const Index next_rows = std::min(kGatherRows, p.m - i - group.m);
-    if (next_rows > 0) Prefetcher({group.a.from(group.m, 0).data, p.k, next_rows, p.a.column}, 0).step();
+    for (Index k = 0; k < p.k; ++k) prefetch_row(group.a.from(group.m, k).data, next_rows);
     group.a = {buffer.data(), 1, kGatherRows};
-    multiply_strips(group, b, ahead);
+    multiply_strips(group, b);
   }
 }
 
@@ -74,11 +74,6 @@ class Blocks {
   bool backwards_;
 };
 
-Upcoming memory_of_b(const Product& p) {
-  return p.b.column == 1 ? Upcoming{p.b.data, p.k, p.n, p.b.row}
-                         : Upcoming{p.b.data, p.n, p.k, p.b.column};
-}
-
 /// How much of k a block takes.
 Index depth_for(const Product& p) {
   if (gathers_rows(p)) return kGatherDepth;
@@ -89,13 +84,13 @@ Index depth_for(const Product& p) {
 }
 
 /// b fits `panels`.
-void multiply_block(const Product& p, float* panels, Prefetcher ahead) {
+void multiply_block(const Product& p, float* panels) {
   Panels b{p.b.data, p.b.row, kTileColumns};
   if (!reads_in_place(p.m, p.b, p.k, p.n)) {
     pack(p.b, p.k, p.n, panels);
     b = {panels, kTileColumns, p.k * kTileColumns};
   }
-  gathers_rows(p) ? multiply_gathering(p, b, ahead) : multiply_strips(p, b, ahead);
+  gathers_rows(p) ? multiply_gathering(p, b) : multiply_strips(p, b);
 }
 
 /// Part `part` of `parts`. Each part reads all the a and b that it meets, so they are cut as nearly
@@ -157,18 +152,18 @@ void multiply_here(const Product& product, bool backwards, const Upcoming& next)
   Prefetcher ahead;
   if (next.rows > 0) ahead = {next, tiles_in(product) * divide_up(product.k, kMaxDepth)};
   if (product.frozen.packed == nullptr) {
-    return multiply_strips(product, {product.b.data, product.b.row, kTileColumns}, ahead,
-                           backwards);
+    return multiply_strips(product, {product.b.data, product.b.row, kTileColumns}, backwards,
+                           &ahead);
   }
   const Panels b{static_cast<const float*>(product.frozen.packed), kTileColumns,
                  product.k * kTileColumns};
   if (product.m <= kTileRows) {
-    return multiply_strips(product, b.from(0, product.first_column), ahead, backwards);
+    return multiply_strips(product, b.from(0, product.first_column), backwards, &ahead);
   }
   const Blocks blocks(product, kMaxDepth, backwards);
   for (Index block = 0; block < blocks.count(); ++block) {
     const Product p = blocks[block];
-    multiply_strips(p, b.from(blocks.first_row(block), p.first_column), ahead, backwards);
+    multiply_strips(p, b.from(blocks.first_row(block), p.first_column), backwards, &ahead);
   }
 }
 
@@ -176,17 +171,10 @@ void multiply_alone(const Product& whole, float* panels) {
   if (whole.m == 0 || whole.n == 0) return;
   const Index depth = depth_for(whole);
   if (whole.k <= depth && whole.k * round_up(whole.n, kColumnStep) <= kBlockFloats) {
-    return multiply_block(whole, panels, {});
+    return multiply_block(whole, panels);
   }
   const Blocks blocks(whole, depth);
-  const bool is_far = whole.m > kTileRows && whole.k * whole.n > kNearFloats;
-  for (Index block = 0; block < blocks.count(); ++block) {
-    const Product p = blocks[block];
-    const bool fetches = is_far && block + 1 < blocks.count();
-    multiply_block(
-        p, panels,
-        fetches ? Prefetcher(memory_of_b(blocks[block + 1]), tiles_in(p)) : Prefetcher());
-  }
+  for (Index block = 0; block < blocks.count(); ++block) multiply_block(blocks[block], panels);
 }
 
 void multiply(Team& team, const Product& whole) {

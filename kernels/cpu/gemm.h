@@ -33,7 +33,7 @@ void multiply_alone(const Product& whole, float* panels);
 
 /// The same with no room to pack in: b is packed, or else `reads_in_place`. A loop that multiplies
 /// by one matrix again and again should go `backwards` every other time: it then starts on the
-/// columns that it ended on, which are still in the cache.
+/// columns that it ended on, which are still in the cache. `next` is fetched meanwhile.
 void multiply_here(const Product& product, bool backwards = false, const Upcoming& next = {});
 
 /// Whether a product with these rows of a can do without packing b [k, n], and is faster so.
@@ -41,8 +41,8 @@ bool reads_in_place(Index rows, View b, Index k, Index n);
 
 // tiles.cpp
 
-/// b as tiles read it. Element (i, j) is at data[j / kTileColumns * panel + i * row + j %
-/// kTileColumns].
+/// b as tiles read it: in panels of kTileColumns columns, with a stride for rows and one for
+/// panels.
 struct Panels {
   const float* data;
   Index row, panel;
@@ -54,8 +54,9 @@ struct Panels {
 };
 
 /// Covers c with tiles, a strip of rows at a time. The strip's rows of a stay in L1, and all of b
-/// should fit in L2.
-void multiply_strips(const Product& p, Panels b, Prefetcher& ahead, bool backwards = false);
+/// should fit in L2. `ahead` takes a step for each tile.
+void multiply_strips(const Product& p, Panels b, bool backwards = false,
+                     Prefetcher* ahead = nullptr);
 
 // pack.cpp
 

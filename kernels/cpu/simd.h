@@ -155,7 +155,8 @@ HWY_INLINE V clamped(V x, double low, double high) {
   const V floor = constant<V>(low);
   const V ceiling = constant<V>(high);
   // Given a NaN, x86's minimum and maximum return their second operand. Others need not.
-  constexpr bool kIsX86 = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4;
+  constexpr bool kIsX86 =
+      HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4;
   if constexpr (kIsX86) return hn::Min(ceiling, hn::Max(floor, x));
   return where(x < floor, floor, where(x > ceiling, ceiling, x));
 }

@@ -110,7 +110,7 @@ Index next_rows(Index remaining) {
 
 }  // namespace
 
-void multiply_strips(const Product& p, Panels b, Prefetcher& ahead, bool backwards) {
+void multiply_strips(const Product& p, Panels b, bool backwards, Prefetcher* ahead) {
   for (Index i = 0, rows = 0; i < p.m; i += rows) {
     rows = next_rows(p.m - i);
     const Index width = tile_width(rows, p.n);
@@ -118,7 +118,7 @@ void multiply_strips(const Product& p, Panels b, Prefetcher& ahead, bool backwar
     for (Index tile = 0; tile < tiles; ++tile) {
       const Index j = (backwards ? tiles - 1 - tile : tile) * width;
       const View addend = p.addend.data != nullptr ? p.addend.from(i, j) : p.addend;
-      ahead.step();
+      if (ahead != nullptr) ahead->step();
       multiply_any_tile(rows, {std::min(width, p.n - j), p.k, p.a.from(i, 0), b.from(0, j),
                                p.c + i * p.c_row + j, p.c_row, addend});
     }
