@@ -103,6 +103,12 @@ int run(const Options& options) {
 }  // namespace reel::bench
 
 int main(int argc, char** argv) {
+  for (const std::string_view argument : std::span(argv, argc)) {
+    // Google Benchmark would abort part way.
+    if (!argument.starts_with("--benchmark_") || !argument.ends_with("format=csv")) continue;
+    std::fputs("reel-bench: CSV needs the same counters in every row; ask for json\n", stderr);
+    return 2;
+  }
   benchmark::Initialize(&argc, argv, reel::bench::print_help);
   try {
     return reel::bench::run(reel::bench::parse({argv + 1, argv + argc}));

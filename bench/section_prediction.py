@@ -145,7 +145,7 @@ def prediction(runner: Runner, settings: Settings) -> Section:
     header += [
         "Start to first answer, ms",
         "Peak MB",
-        f"Texts a second, batched on {settings.threads} threads",
+        f"Texts a second, in later passes on {settings.threads} threads",
     ]
     paragraphs += [
         table(header, files),

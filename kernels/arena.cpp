@@ -33,13 +33,15 @@ std::shared_ptr<void> allocate_host(Index bytes) {
 }
 
 // Only advice: before Linux 5.14 it is refused, and the pages then come as they are touched.
-void prepare_to_fill(void* memory, Index bytes) {
+void prepare_to_fill([[maybe_unused]] void* memory, [[maybe_unused]] Index bytes) {
+#ifdef MADV_POPULATE_WRITE
   constexpr Index kLeastBytes = 1 << 15;
   if (bytes < kLeastBytes) return;
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   auto size = static_cast<std::size_t>(bytes);
   if (std::align(page, page, memory, size) != nullptr)
     madvise(memory, size / page * page, MADV_POPULATE_WRITE);
+#endif
 }
 
 // Memory that is not handed out is poisoned, so that AddressSanitizer sees inside the blocks.

@@ -68,6 +68,7 @@ class ModelFile {
 
   const Device& device() const { return context_.device(); }
   ModelKind kind() const { return kind_; }
+  bool is_int8() const { return int8_; }
   /// Makes the model that is read from it an int8 one, whatever the file holds.
   void read_as_int8() { int8_ = true; }
 

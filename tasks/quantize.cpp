@@ -7,8 +7,11 @@
 
 namespace reel {
 
-void quantize_model(const std::filesystem::path& from, const std::filesystem::path& to) {
-  ModelFile file(from, Device::cpu());
+void quantize_model(const std::filesystem::path& from, const std::filesystem::path& to,
+                    const Device& device) {
+  ModelFile file(from, device);
+  // With the two swapped, the exact weights would be lost.
+  if (file.is_int8()) throw Error("{} is an int8 model already", from.string());
   file.read_as_int8();
   switch (file.kind()) {
     case ModelKind::intents_and_slots: return Model(file).save(to);

@@ -135,6 +135,7 @@ void add_frozen_cases(Table& rows) {
       }
       rows.push_back(unroll_case({cell, crowded_batch(), 48, 1, int8, true}));
     }
+    rows.push_back(unroll_case({Cell::rnn_tanh, even_batch(3, 7), 270, 1, int8}));  // W in blocks
     for (const Batch& batch : {sentence, tagger_batch()}) {
       rows.push_back(timed(unroll_case({Cell::lstm, batch, 128, 2, int8, false, true})));
     }

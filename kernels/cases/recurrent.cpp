@@ -134,6 +134,8 @@ void add_recurrent_cases(Table& rows) {
     add({cell, forms[5], crowded_batch(), 3, 41});
   }
   add({lstm, one_way, {"2+1", {2, 1}}, 3, 512});
+  add({tanh, both, {"4+3", {4, 3}}, 3, 520});      // the threads share one packed W
+  add({tanh, one_way, even_batch(3, 7), 3, 270});  // W in several blocks, which odd steps reverse
   add({tanh, forms[3], {"2+1", {2, 1}}, 3, 1025});
 
   // One way, with sequences of one length: all that the ladder and oneDNN can compute.

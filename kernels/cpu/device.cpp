@@ -35,9 +35,13 @@ std::vector<std::int64_t> usable_targets() {
   std::int64_t usable = HWY_TARGETS;
 #if HWY_ARCH_X86
   __builtin_cpu_init();  // in case a constructor got here first
-  if (__builtin_cpu_supports("x86-64-v4") == 0) usable &= ~HWY_AVX3;
-  if (__builtin_cpu_supports("x86-64-v3") == 0) usable &= ~HWY_AVX2;
-  if (__builtin_cpu_supports("x86-64-v2") == 0) usable &= ~HWY_SSE4;
+  if (!(__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw")))
+    usable &= ~HWY_AVX3;
+  if (!(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2")))
+    usable &= ~(HWY_AVX3 | HWY_AVX2);
+  if (!__builtin_cpu_supports("sse4.2")) usable &= ~HWY_SSE4;
 #endif
   std::vector<std::int64_t> targets;
   for (; usable != 0; usable &= usable - 1) targets.push_back(usable & -usable);

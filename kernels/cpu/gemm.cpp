@@ -118,17 +118,12 @@ bool suits_blas(const Product& p) {
   return HWY_TARGET != HWY_AVX3 && std::min({p.m, p.n, p.k}) >= kLeastSide;
 }
 
-/// The whole product chooses the method, so that the thread count does not change the sums.
+/// The whole product chooses the method, so that our own sums do not depend on the thread count.
 void multiply_part(const Product& whole, const Product& part, float* panels) {
   if (part.m == 0 || part.n == 0) return;
   if (whole.frozen.packed != nullptr) return multiply_here(part);
   if (suits_blas(whole)) return blas_multiply(part);
   suits_dots(whole) ? multiply_dots(part, panels) : multiply_alone(part, panels);
-}
-
-View view_of(const Matrix& matrix) {
-  const View stored{as<float>(matrix.data), matrix.leading};
-  return matrix.transposed ? stored.transposed() : stored;
 }
 
 }  // namespace
@@ -189,14 +184,7 @@ void multiply(Team& team, const Product& whole) {
   });
 }
 
-void CpuBackend::gemm(const GemmArgs& args) {
-  const Product product{args.m,          args.n,
-                        args.k,          view_of(args.a),
-                        view_of(args.b), as<float>(args.c),
-                        args.n,          {as<float>(args.bias), 0},
-                        args.frozen_b};
-  multiply(team_, args.accumulate ? product.accumulating() : product);
-}
+void CpuBackend::gemm(const GemmArgs& args) { multiply(team_, product_of(args)); }
 
 Index CpuBackend::frozen_bytes(const FreezeArgs& args) const {
   if (args.int8 && has_int8(args.k)) return int8_bytes(args.k, args.n);

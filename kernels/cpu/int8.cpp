@@ -97,7 +97,10 @@ struct Strip {
       }
     });
     top = std::max({top, hn::GetLane(hn::MaxOfLanes(Full(), tops)), 1e-30F});
-    scales[i] = top / kMostInput;
+    // Rounding would hide a NaN, so the scale carries it.
+    const float zero_or_nan =
+        sum_over(k, [=](auto lanes) { return lanes.load(row) * lanes.splat(0); });
+    scales[i] = top / kMostInput + zero_or_nan;
     std::uint8_t* out = bytes[i].data();
     std::fill_n(out + k, 8, 0);
     for_each_vector(k, [=]<class L>(L lanes) {
@@ -180,7 +183,7 @@ void pack_int8(View b, Index k, Index n, void* packed) {
 }
 
 void multiply_int8(const Product& p, bool backwards) {
-  const auto& tiles = has_vnni() ? kTiles < HWY_TARGET == HWY_AVX3 > : kTiles<false>;
+  const auto& tiles = has_vnni() ? kTiles<true> : kTiles<false>;
   const Index panels = divide_up(p.n, kColumnStep);
   Strip strip;                                            // NOLINT(*-member-init): written first
   HWY_ALIGN std::array<float, kRows * kColumnStep> tile;  // NOLINT(*-member-init)

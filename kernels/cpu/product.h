@@ -2,6 +2,8 @@
 
 #include <reel/kernels/arguments.h>
 
+#include "shared/cast.h"
+
 namespace reel::kernels {
 
 /// A matrix whose element (i, j) is at data[i * row + j * column].
@@ -36,5 +38,16 @@ struct Product {
             c_row, part,    frozen, first_column + j};
   }
 };
+
+inline Product product_of(const GemmArgs& args) {
+  const auto view = [](const Matrix& matrix) {
+    const View stored{as<float>(matrix.data), matrix.leading};
+    return matrix.transposed ? stored.transposed() : stored;
+  };
+  const View bias{as<float>(args.bias), 0};
+  const Product product{args.m, args.n, args.k,       view(args.a), view(args.b), as<float>(args.c),
+                        args.n, bias,   args.frozen_b};
+  return args.accumulate ? product.accumulating() : product;
+}
 
 }  // namespace reel::kernels

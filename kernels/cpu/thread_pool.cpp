@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "cpu/flush_denormals.h"
 
@@ -30,6 +31,8 @@ bool spin_until(const F& ready) {
   return false;
 }
 
+thread_local bool within_part = false;  // NOLINT(*-non-const-global-variables)
+
 /// One thread's parts: first, first + stride, and so on.
 struct Share {
   const FunctionRef<Index>* job = nullptr;
@@ -37,7 +40,9 @@ struct Share {
 
   void run() const {
     const FlushDenormals flush;
+    const bool was_within = std::exchange(within_part, true);
     for (Index part = first; part < parts; part += stride) (*job)(part);
+    within_part = was_within;
   }
 };
 
@@ -111,6 +116,8 @@ ThreadPool::ThreadPool(int threads) {
 }
 
 ThreadPool::~ThreadPool() = default;
+
+Index ThreadPool::size() const { return within_part ? 1 : std::ssize(workers_) + 1; }
 
 void ThreadPool::run(Index parts, FunctionRef<Index> job) {
   const Index threads = std::min(parts, size());

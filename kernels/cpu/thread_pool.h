@@ -17,7 +17,8 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
-  Index size() const { return std::ssize(workers_) + 1; }
+  /// How many threads `run` can use. Called from within a part, that is one.
+  Index size() const;
 
   /// Calls `job` for each part, with denormals flushed to zero, and waits. `job` must not throw.
   /// Part i goes to thread i % size(), so that successive kernels find their data in that core's

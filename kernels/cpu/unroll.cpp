@@ -1,6 +1,8 @@
 // The loop through time for prediction. With nothing to keep for a backward pass, a slice works in
 // a few rows that stay in L1, and all that it streams is W.
 
+#include <reel/kernels/error.h>
+
 #include <algorithm>
 #include <array>
 
@@ -129,6 +131,9 @@ class Slice {
 void CpuBackend::unroll(const UnrollArgs& args) {
   const RecurrentArgs& layer = args.layer;
   check_places(args);
+  if (args.frozen_w[0].packed == nullptr || args.frozen_w[layer.directions - 1].packed == nullptr) {
+    throw Error("unroll needs weights that this backend has frozen");
+  }
   const Slicing slicing(team_, layer);
   with_cell(layer.cell, [&]<class CellType>(CellType) {
     const Index room = Slice<CellType>::room(layer, slicing.widest());

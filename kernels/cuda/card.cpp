@@ -54,7 +54,6 @@ Owned<cudaStream_t> Card::make_stream() const {
   return {stream, cudaStreamDestroy};
 }
 
-// cudaMalloc aligns to 256 bytes. cudaFree waits for the work that is queued on the card.
 Owned<cudaEvent_t> Card::make_event(unsigned flags) const {
   make_current();
   cudaEvent_t event = nullptr;
@@ -62,6 +61,7 @@ Owned<cudaEvent_t> Card::make_event(unsigned flags) const {
   return {event, cudaEventDestroy};
 }
 
+// cudaMalloc aligns to 256 bytes. cudaFree waits for the work that is queued on the card.
 std::shared_ptr<void> Card::allocate(Index bytes) const {
   make_current();
   void* memory = nullptr;

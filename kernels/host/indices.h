@@ -19,7 +19,7 @@ inline void check_ids(const Bags& bags) {
 
 inline void check_places(const UnrollArgs& args) {
   if (args.places == nullptr) return;
-  const Index rows = args.layer.packing.used_rows();
+  const Index rows = args.layer.packing.rows;
   check_ids({rows, args.xu_rows, args.layer.width(), rows, args.places});
 }
 

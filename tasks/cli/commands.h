@@ -86,6 +86,7 @@ struct PredictCommand {
 
 struct QuantizeCommand {
   std::filesystem::path model, output;
+  DeviceChoice device{.name = "cpu"};
 };
 
 struct CheckCommand {

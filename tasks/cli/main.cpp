@@ -21,7 +21,7 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel train DATA... -o MODEL    train an intent and slot model
   reel eval MODEL DATA...        score it on labelled examples
   reel predict MODEL [TEXT...]   print a JSON line for each text, or each line of standard input
-  reel quantize MODEL -o MODEL   make a smaller and faster copy, with 8-bit weights
+  reel quantize MODEL -o COPY    make a smaller and faster copy, with 8-bit weights
   reel crossval DATA...          train and test on each fold in turn
   reel tune DATA... -o MODEL     search for better settings
   reel stats DATA...             count examples and labels, and find conflicts
@@ -277,6 +277,7 @@ void add_options(CLI::App& app, QuantizeCommand& c) {
   app.description("Make a smaller and faster copy of a model, with 8-bit weights");
   app.add_option("MODEL", c.model, "A trained model")->required();
   app.add_option("-o,--output", c.output, "Where to write the copy")->required();
+  add_device_options(app, c.device);
 }
 
 void add_options(CLI::App& app, CheckCommand& c) {

@@ -9,12 +9,12 @@ namespace reel::cli {
 int run(const QuantizeCommand& command) {
   refuse_to_replace({command.model}, {command.output});  // rounding cannot be undone
   refuse_unless_model(command.output);
-  quantize_model(command.model, command.output);
-  const auto megabytes = [](const std::filesystem::path& path) {
-    return static_cast<double>(std::filesystem::file_size(path)) / 1e6;
+  quantize_model(command.model, command.output, choose_device(command.device));
+  const auto kilobytes = [](const std::filesystem::path& path) {
+    return (file_size(path) + 500) / 1000;
   };
-  say(fmt::format("wrote {}: {:.1f} MB, from {:.1f}", command.output.string(),
-                  megabytes(command.output), megabytes(command.model)));
+  say(fmt::format("wrote {}: {} kB, from {}", command.output.string(), kilobytes(command.output),
+                  kilobytes(command.model)));
   return 0;
 }
 

@@ -163,7 +163,7 @@ Model::Model(const ModelFile& file) {
     field("synonyms").get_to(lexicon.synonyms.values);
     check_size(file, a, lexicon);
     const auto parts = std::make_shared<ModelParts>(file.device(), Settings{.architecture = a},
-                                                    std::move(lexicon), true);
+                                                    std::move(lexicon), /*loading=*/true);
     reader.fill(parts->network.parameters());
     parts->decision = decision_from(field("decision"));
     if (a.linear) parts->decision.linear = read_linear(reader, parts->lexicon);

@@ -9,9 +9,11 @@ namespace reel {
 /// Takes texts all the way to predictions, on one thread.
 class Predictor::Worker {
  public:
-  explicit Worker(const ModelParts& parts) : parts_(parts), context_(parts.context.device()) {
+  Worker(const ModelParts& parts, Index kept_bytes)
+      : parts_(parts), context_(parts.context.device()) {
     const Network& network = parts.network;
-    if (network.encoder()) products_.emplace(context_, network.embedding(), *network.encoder());
+    if (network.encoder())
+      products_.emplace(context_, network.embedding(), *network.encoder(), kept_bytes);
   }
 
   void predict(std::span<const std::string_view> texts, std::span<Prediction> out) {
@@ -56,11 +58,15 @@ Predictor::~Predictor() = default;
 
 std::vector<Prediction> Predictor::predict(std::span<const std::string_view> texts) {
   constexpr Index kShare = 32;  // texts that a thread takes at a time
+  constexpr Index kKeptBytes = 32 << 20;
   const Device::Driver& driver = model_.parts().context.device().driver();
   const Index shares = divide_up(std::ssize(texts), kShare);
   const Index threads = std::clamp<Index>(shares, 1, driver.threads);
-  while (std::ssize(workers_) < threads)
-    workers_.push_back(std::make_unique<Worker>(model_.parts()));
+  while (std::ssize(workers_) < threads) {
+    // The first worker also takes every lone text. The others have as much between them.
+    const Index kept_bytes = kKeptBytes / (workers_.empty() ? 1 : driver.threads - 1);
+    workers_.push_back(std::make_unique<Worker>(model_.parts(), kept_bytes));
+  }
 
   std::vector<Prediction> predictions(texts.size());
   if (threads == 1) {

@@ -20,11 +20,12 @@ InputProducts WordProducts::find(Tape& tape, const Layout& layout, const Sentenc
     return {layout, multiply(tape)};
   }
 
-  for (int d = 0; d < encoder_.directions() && !tables_[d].defined(); ++d) {
+  for (int d = 0; d < encoder_.directions(); ++d) {
+    if (tables_[d].defined()) continue;
     tables_[d] = Tensor::lasting(context_, {room_ + kMostRows, encoder_.u_width()});
   }
 
-  if (kept_.size() != rows_written_) kept_ = {};  // the last call threw part way
+  if (std::exchange(interrupted_, true)) kept_ = {};  // some of its rows were never written
 
   // New words take the table's next rows, and those that will be kept come first.
   const Index first_new = kept_.size();
@@ -54,7 +55,7 @@ InputProducts WordProducts::find(Tape& tape, const Layout& layout, const Sentenc
     for (int d = 0; d < encoder_.directions(); ++d)
       tables_[d].slice(0, first_new, end).assign(xu[d]);
   }
-  rows_written_ = kept_.size();
+  interrupted_ = false;
   return {layout, tables_, Tensor::from(context_, {std::ssize(places_)}, places_)};
 }
 

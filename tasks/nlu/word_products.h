@@ -18,7 +18,7 @@ class WordProducts {
   /// Keeps references to all three. The layers are frozen.
   /// The memory is touched only as it fills.
   WordProducts(Context& context, const Embedding& embedding, const Recurrent& encoder,
-               Index most_bytes = 32 << 20)
+               Index most_bytes)
       : context_(context),
         embedding_(embedding),
         encoder_(encoder),
@@ -39,9 +39,9 @@ class WordProducts {
   Context& context_;
   const Embedding& embedding_;
   const Recurrent& encoder_;
-  Index room_;       // for kept words
-  Vocabulary kept_;  // each row's features, as bytes
-  int rows_written_ = 0;
+  Index room_;                    // for kept words
+  Vocabulary kept_;               // each row's features, as bytes
+  bool interrupted_ = false;      // by an exception
   std::array<Tensor, 2> tables_;  // [rows, U's width] the kept words, then this batch's others
   std::vector<int> places_, ids_, starts_;
 };

@@ -28,7 +28,7 @@ KnownValues::KnownValues(const Lists& lists) {
   uses_.reserve(count);
   for (const auto& [type, values] : lists) {
     const int type_id = types_.add(type);
-    for (const std::string& value : values) add(value, type_id);
+    for (const std::string& value : values) add(value, type_id, 1, false);
   }
 }
 
@@ -40,21 +40,21 @@ void KnownValues::add_listed(std::span<const Token> value, const std::string& ty
   add(spelling_of(value), types_.add(type), 2);
 }
 
-void KnownValues::add(std::string_view value, int type_id, int times) {
+void KnownValues::add(std::string_view value, int type_id, int times, bool may_repeat) {
   if (value.empty() || std::ranges::count(value, ' ') >= kMostTokens) return;
   for (std::size_t end = 0; end < value.size(); ++end) {
     if (value[end] == ' ') beginnings_.add(value.substr(0, end));
   }
   const int id = beginnings_.add(value);
   first_uses_.resize(beginnings_.size(), kNone);
-  int* link = &first_uses_[id];
-  while (*link != kNone && uses_[*link].type != type_id) link = &uses_[*link].next;
-  if (*link != kNone) {
-    uses_[*link].count += times;
+  int use = may_repeat ? first_uses_[id] : kNone;
+  while (use != kNone && uses_[use].type != type_id) use = uses_[use].next;
+  if (use != kNone) {
+    uses_[use].count += times;
     return;
   }
-  *link = static_cast<int>(uses_.size());
-  uses_.push_back({type_id, times, kNone});
+  uses_.push_back({type_id, times, first_uses_[id]});
+  first_uses_[id] = static_cast<int>(uses_.size()) - 1;
 }
 
 std::vector<TokenSpan> KnownValues::find(std::span<const Token> tokens,
@@ -71,11 +71,13 @@ std::vector<TokenSpan> KnownValues::find(std::span<const Token> tokens,
     for (int last = first + 1; last <= std::ssize(words); ++last) {
       const int id = beginnings_.find(run.append(run.empty() ? "" : " ").append(words[last - 1]));
       if (id == kNone) break;
+      const Index before = std::ssize(found);
       for (int use = first_uses_[id]; use != kNone; use = uses_[use].next) {
         TokenSpan span{first, last, types_[uses_[use].type]};
         if (uses_[use].count > 1 || own.empty() || own.front() != span)
           found.push_back(std::move(span));
       }
+      std::reverse(found.begin() + before, found.end());  // the chain has the latest first
     }
   }
   return found;

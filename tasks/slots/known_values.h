@@ -36,7 +36,7 @@ class KnownValues {
   Lists lists() const;
 
  private:
-  void add(std::string_view value, int type_id, int times = 1);
+  void add(std::string_view value, int type_id, int times = 1, bool may_repeat = true);
 
   /// How often a value had one type. A value's uses are chained, so that it allocates nothing.
   struct Use {

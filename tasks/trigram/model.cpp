@@ -40,7 +40,7 @@ int size_in(const json& fields, const char* name) {
 }  // namespace
 
 TrigramModel::TrigramModel(const ModelFile& file) {
-  const auto parts = std::make_shared<TrigramParts>(file.device(), 0, true);
+  const auto parts = std::make_shared<TrigramParts>(file.device(), ContextOptions{.loading = true});
   file.read(ModelKind::trigram_or_real, [&](ModelFile::Reader& reader) {
     const auto field = [&](const char* name) { return json::parse(reader.field(name)); };
     parts->words = Vocabulary(reader.strings("words"));

@@ -9,8 +9,7 @@ namespace reel {
 
 /// What a TrigramModel is.
 struct TrigramParts {
-  TrigramParts(const Device& device, std::uint64_t seed, bool loading = false)
-      : context(device, {.seed = seed, .spare_rows = true, .loading = loading}) {}
+  TrigramParts(const Device& device, const ContextOptions& use) : context(device, use) {}
 
   Hearing hear(Context& through, std::vector<WordIds> sentences) const {
     Hearing hearing{std::move(sentences)};

@@ -32,7 +32,8 @@ TrainOptions recipe(int epochs, int batch, double learning_rate, std::uint64_t s
 class Training {
  public:
   Training(const Device& device, const TrigramSettings& settings, const ModelListener& listener)
-      : parts_(std::make_shared<TrigramParts>(device, settings.seed)),
+      : parts_(std::make_shared<TrigramParts>(
+            device, ContextOptions{.seed = settings.seed, .spare_rows = true})),
         context_(parts_->context),
         settings_(settings),
         listener_(listener) {}

@@ -35,6 +35,7 @@ TEST(Table, EveryDeviceAndVariantAgreesWithTheReference) {
   for (const int threads : {1, 2, 5}) {
     for (const Device& device : cpu_devices(threads)) devices.push_back(device);
   }
+  devices.push_back(Device::cpu({.threads = 18}));
   const std::vector<Variant> others = variants();
   for (const Case& row : table()) {
     if (row.benchmark) continue;

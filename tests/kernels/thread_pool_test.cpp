@@ -34,6 +34,14 @@ TEST(ThreadPool, RunsEveryPartOnce) {
   }
 }
 
+TEST(ThreadPool, TellsAPartThatItHasOneThread) {
+  ThreadPool pool(3);
+  std::vector<Index> sizes(3);
+  pool.run(3, [&](Index part) { sizes[part] = pool.size(); });
+  EXPECT_EQ(sizes, std::vector<Index>(3, 1));
+  EXPECT_EQ(pool.size(), 3);
+}
+
 TEST(ThreadPool, ServesConcurrentAndNestedCallers) {
   ThreadPool pool(3);
   std::vector<std::jthread> callers(4);

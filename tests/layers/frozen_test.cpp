@@ -64,6 +64,10 @@ TEST(Frozen, Int8IsNearAndTheSameOnEveryInstructionSetThatHasIt) {
     EXPECT_FALSE(near(rounded, exact, 1e-4)) << simd;
     if (first.empty()) first = rounded;
     EXPECT_TRUE(near(rounded, first, 1e-6)) << simd;
+
+    x.select(0, 0).select(0, 40).fill(std::nan(""));
+    EXPECT_TRUE(std::isnan(predict().front())) << simd;
+    EXPECT_EQ(predict().back(), rounded.back()) << simd;
   }
   if (first.empty()) GTEST_SKIP() << "this processor multiplies no bytes";
 }

@@ -23,12 +23,14 @@ TEST_F(Cli, TrainsEvaluatesAndPredicts) {
 TEST_F(Cli, QuantizesAModelAndHarmsNoOtherFile) {
   ASSERT_EQ(train().status, 0);
   const std::string before = contents(dir / "model");
-  const Result result = shell("reel quantize model -o small && reel predict small 'play jazz'");
+  const Result result =
+      shell("reel quantize model -o small --threads 1 && reel predict small 'play jazz'");
   EXPECT_THAT(result.err, StartsWith("wrote small: "));
   EXPECT_THAT(result.out, StartsWith(R"({"text":"play jazz","intent":{"name":")"));
 
   dir.write("notes", "mine");
   expect_failure("reel quantize model -o model", 1, "one of the files to read");
+  expect_failure("reel quantize small -o model", 1, "small is an int8 model already");
   expect_failure("reel quantize model -o notes", 1, "it is no model");
   expect_failure("reel quantize notes -o small", 1, "not a safetensors file");
   expect_failure("reel quantize model -o absent/small", 1, "No such file");

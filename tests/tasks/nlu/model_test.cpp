@@ -141,9 +141,10 @@ TEST_F(TrainedModel, RefusesDamagedListsOfWords) {
 TEST_F(TrainedModel, SharesManyTextsAmongThreadsAndNamesTheFirstBadOne) {
   model.save(dir / "model");
   Predictor predictor(Model::load(dir / "model", Device::cpu({.threads = 3})));
-  std::vector<std::string_view> texts;
-  for (const Example& example : test) texts.push_back(example.text);
+  std::vector<std::string_view> texts(test.size());
+  std::ranges::transform(test, texts.begin(), &Example::text);
   std::vector<std::string> lines;
+  lines.reserve(texts.size());
   for (const Prediction& prediction : predictor.predict(texts))
     lines.push_back(to_json(prediction));
   EXPECT_EQ(lines, answers(model));

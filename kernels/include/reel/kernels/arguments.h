@@ -310,7 +310,8 @@ struct UnrollArgs {
   RecurrentArgs layer;
   std::array<const Real*, 2> xu;  ///< [xu_rows, width] for each direction, without the bias
   Index xu_rows;
-  /// [rows] the row of `xu` that each row uses, or kNone for zeros. Without it, each uses its own.
+  /// [rows] the row of `xu` that each row uses, or kNone for zeros and in spare rows. Without it,
+  /// each uses its own.
   const int* places = nullptr;
   std::array<Frozen, 2> frozen_w;
 
