@@ -107,6 +107,7 @@ void add_gemm_cases(Table& rows) {
       {13, 33, 385},  {8, 21, 1153},                // k in several blocks
       {7, 331, 383},                                // n in several blocks
       {37, 2, 131},   {2, 37, 200},  {1, 272, 40},  // dot products, and b read along its rows
+      {23, 72, 9},    {23, 19, 9},   {23, 11, 9},   // a vector more than a panel, on each target
       {61, 128, 300},                               // b read in place, and a gathered in groups
       {131, 37, 41},  {35, 133, 39}};               // tall, wide
   const std::vector<Form> forms = {

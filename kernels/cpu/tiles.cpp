@@ -29,12 +29,17 @@ struct Tile {
 template <Index Rows, Index Vectors>
 HWY_NOINLINE void multiply_tile(const Tile& tile) {
   const Full d;
+  const LastLanes last{{(Vectors - 1) * kLanes}, tile.n - (Vectors - 1) * kLanes};
   Vector sums[Rows][Vectors];
   HWY_UNROLL(8) for (Index i = 0; i < Rows; ++i) {
     HWY_UNROLL(8) for (Index j = 0; j < Vectors; ++j) {
-      sums[i][j] = tile.addend.data != nullptr
-                       ? hn::LoadU(d, tile.addend.data + i * tile.addend.row + j * kLanes)
-                       : hn::Zero(d);
+      if (tile.addend.data == nullptr) {
+        sums[i][j] = hn::Zero(d);
+        continue;
+      }
+      const float* row = tile.addend.data + i * tile.addend.row;
+      sums[i][j] =
+          kMasksTails && j == Vectors - 1 ? last.load(row) : hn::LoadU(d, row + j * kLanes);
     }
   }
   const float* a = tile.a.data;
@@ -52,22 +57,30 @@ HWY_NOINLINE void multiply_tile(const Tile& tile) {
   const Index c_row = tile.c_row;
   HWY_UNROLL(8) for (Index i = 0; i < Rows; ++i) {
     HWY_UNROLL(8) for (Index j = 0; j < Vectors; ++j) {
-      hn::StoreU(sums[i][j], d, c + i * c_row + j * kLanes);
+      float* row = c + i * c_row;
+      kMasksTails&& j == Vectors - 1 ? last.store(sums[i][j], row)
+                                     : hn::StoreU(sums[i][j], d, row + j * kLanes);
     }
   }
 }
 
+/// The most rows that leave registers for one vector more than a panel has.
+constexpr Index kShorterRows = kTileVectors == 2 ? 4 : 5;
+
 /// A tile of few rows may take several panels, to have enough sums to hide the multipliers'
 /// latency.
 constexpr Index widest_tile(Index rows) {
-  if (rows > 3) return kTileVectors;
-  return rows == 1 ? 8 : 4;
+  if (rows == 1) return 8;
+  if (rows <= 3 && kTileVectors == 2) return 4;
+  return rows <= kShorterRows ? kTileVectors + 1 : kTileVectors;
 }
 
-/// But one panel, if it is wide enough, streams from L2 faster than two do.
+/// If one tile cannot cover a strip, each takes whole panels. One panel, if it is wide enough,
+/// streams from L2 faster than two do.
 constexpr Index tile_width(Index rows, Index n) {
   const Index widest = widest_tile(rows) * kLanes;
-  return kTileVectors >= 4 && n > widest ? kTileColumns : widest;
+  if (n <= widest) return widest;
+  return kTileVectors == 2 ? widest / kTileColumns * kTileColumns : kTileColumns;
 }
 
 using TileFunction = void (*)(const Tile&);
@@ -80,10 +93,10 @@ constexpr auto kTilesOfHeight = []<Index... Less>(std::integer_sequence<Index, L
 constexpr std::array kTiles = {kTilesOfHeight<1>, kTilesOfHeight<2>, kTilesOfHeight<3>,
                                kTilesOfHeight<4>, kTilesOfHeight<5>, kTilesOfHeight<6>};
 
-/// If the tile ends within a vector, it goes through a buffer that does not.
+/// If the tile ends within a vector and there are no masks, it goes through a buffer that does not.
 HWY_INLINE void multiply_any_tile(Index rows, const Tile& tile) {
   const TileFunction run = kTiles[rows - 1][divide_up(tile.n, kLanes) - 1];
-  if (tile.n % kLanes == 0) return run(tile);
+  if (kMasksTails || tile.n % kLanes == 0) return run(tile);
   constexpr Index kRow = widest_tile(1) * kLanes;
   HWY_ALIGN std::array<float, kTileRows * kRow> buffer;  // NOLINT(*-member-init): written first
   const bool adds = tile.addend.data != nullptr;
@@ -103,18 +116,21 @@ HWY_INLINE void multiply_any_tile(Index rows, const Tile& tile) {
 
 /// How many of the remaining rows the next tile takes. A tile of one or two rows has too few sums
 /// to hide the multipliers' latency, so the last two tiles share what is left.
-Index next_rows(Index remaining) {
-  if (remaining <= kTileRows) return remaining;
-  return remaining < 2 * kTileRows ? (remaining + 1) / 2 : kTileRows;
+Index next_rows(Index remaining, Index n) {
+  const bool just_over =
+      n > kTileColumns && n <= kTileColumns + kLanes;  // a shorter tile covers it
+  const Index most = just_over ? kShorterRows : kTileRows;
+  if (remaining <= most) return remaining;
+  return remaining < 2 * most ? (remaining + 1) / 2 : most;
 }
 
 }  // namespace
 
 void multiply_strips(const Product& p, Panels b, bool backwards, Prefetcher* ahead) {
-  for (Index i = 0, rows = 0; i < p.m; i += rows) {
-    rows = next_rows(p.m - i);
+  for (Index i = 0, rows = 0; i < p.m && p.n > 0; i += rows) {
+    rows = next_rows(p.m - i, p.n);
     const Index width = tile_width(rows, p.n);
-    const Index tiles = divide_up(p.n, width);
+    const Index tiles = p.n <= width ? 1 : divide_up(p.n, width);
     for (Index tile = 0; tile < tiles; ++tile) {
       const Index j = (backwards ? tiles - 1 - tile : tile) * width;
       const View addend = p.addend.data != nullptr ? p.addend.from(i, j) : p.addend;
