@@ -100,10 +100,9 @@ TEST(Int8Model, IsSmallerAndScoresAlikeOnEveryDevice) {
   for (const auto& [name, bytes] : once.bytes) EXPECT_EQ(twice.bytes.at(name).values, bytes.values);
 }
 
-// With next to no training, the best tag of each word often breaks the rules.
-TEST(SoftmaxTagger, DecodesTheBestPathThatKeepsTheRules) {
-  Settings settings = small(1, "plain");
-  settings.training.optimizer.learning_rate = 1e-9;
+/// Checks each reading against Viterbi's algorithm, and returns how often that differs from the
+/// best score of each word.
+int check_paths(const Settings& settings) {
   const Model model = train_model(Device::cpu(), sample("train"), {}, settings);
   const ModelParts& parts = model.parts();
   Context context(parts.context.device());
@@ -121,13 +120,23 @@ TEST(SoftmaxTagger, DecodesTheBestPathThatKeepsTheRules) {
     const Reading reading =
         Decoder(parts.lexicon, parts.network, outputs, batcher.packing()).reading(0, tokens);
     const std::vector<TokenSpan> spans = parts.lexicon.tags.decode(path);
-    ASSERT_EQ(reading.entities.size(), spans.size()) << example.text;
-    for (std::size_t i = 0; i < spans.size(); ++i) {
+    EXPECT_EQ(reading.entities.size(), spans.size()) << example.text;
+    for (std::size_t i = 0; i < std::min(spans.size(), reading.entities.size()); ++i) {
       EXPECT_EQ(reading.entities[i].span, (Span{tokens[spans[i].first].start,
                                                 tokens[spans[i].last - 1].end, spans[i].label}));
     }
   }
-  EXPECT_GT(mended, 0);
+  return mended;
+}
+
+// With little training, the best tag of each word is often not on the best path.
+TEST(Decoder, FindsTheBestPathWithOrWithoutACrf) {
+  for (const char* preset : {"plain", "default"}) {
+    Settings settings = small(3, preset);
+    check_paths(settings);
+    settings.training.optimizer.learning_rate = 1e-9;
+    EXPECT_GT(check_paths(settings), 0) << preset;
+  }
 }
 
 }  // namespace
