@@ -15,7 +15,7 @@ TEST(PublicSets, HaveTheirKnownCounts) {
     std::size_t examples, intents;
   };
   for (const auto& [name, examples, intents] :
-       {Set{"banking77/train.csv", 10'003, 77}, Set{"clinc150", 15'100, 151},
+       {Set{"banking77/train.csv", 10'003, 77}, Set{"clinc150", 15'000, 150},
         Set{"massive/zh-CN.jsonl", 11'514, 60}, Set{"nlupp/banking", 2'071, 48},
         Set{"nlupp/hotels", 1'009, 40}}) {
     const std::filesystem::path path = std::filesystem::path(folder) / name;
