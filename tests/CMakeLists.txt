@@ -35,3 +35,10 @@ reel_tests(tasks allocation_counter ZLIB::ZLIB)
 target_include_directories(tasks_tests PRIVATE ${PROJECT_SOURCE_DIR}/tasks)
 target_compile_definitions(tasks_tests PRIVATE REEL_PROGRAM="$<TARGET_FILE:reel_cli>")
 add_dependencies(tasks_tests reel_cli)
+
+# For the bundle, three of those as one, since each program carries its own 2 MB of device code.
+add_executable(engine_tests EXCLUDE_FROM_ALL
+  $<TARGET_OBJECTS:tensor_tests> $<TARGET_OBJECTS:autograd_tests> $<TARGET_OBJECTS:layers_tests>)
+target_link_libraries(engine_tests PRIVATE
+  reel::layers allocation_counter emulator GTest::gmock GTest::gtest_main)
+set_target_properties(engine_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
