@@ -1,5 +1,9 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 4.4)
 project(reel VERSION 0.1.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "reel needs GCC 16 or later, not ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
 
 option(REEL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(REEL_BUILD_BENCH "Build reel-bench" ${PROJECT_IS_TOP_LEVEL})
@@ -14,7 +18,8 @@ if(PROJECT_IS_TOP_LEVEL)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and the scan would double the work
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -43,9 +48,8 @@ if(REEL_CUDA AND CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
-  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_STANDARD 20)  # nvcc 13 has no later one, so the headers that it reads keep to this
   set(CMAKE_CUDA_EXTENSIONS OFF)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows it only from 3.25.2
 else()
   set(REEL_CUDA OFF)
 endif()
@@ -55,7 +59,7 @@ function(reel_library name)
   add_library(reel_${name} STATIC ${ARGN})
   add_library(reel::${name} ALIAS reel_${name})
   target_include_directories(reel_${name} PUBLIC include PRIVATE .)
-  target_compile_features(reel_${name} PUBLIC cxx_std_20)
+  target_compile_features(reel_${name} PUBLIC cxx_std_23)
 endfunction()
 
 add_subdirectory(kernels)

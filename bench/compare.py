@@ -9,10 +9,12 @@ import tempfile
 from pathlib import Path
 
 from corpus import SAMPLE
+from plan import PRECISIONS
 from processes import Runner
 from report import Settings
 from section_epochs import epochs
 from section_ladders import ladders
+from section_language import language
 from section_layers import layers
 from section_peers import gemm, lstm
 from section_prediction import prediction
@@ -22,7 +24,7 @@ from section_scaling import growth, threads
 ROOT = Path(__file__).resolve().parent.parent
 SECTIONS = {
     section.__name__: section
-    for section in (epochs, layers, prediction, gemm, lstm, ladders, roofline, threads, growth)
+    for section in (epochs, layers, language, prediction, gemm, lstm, ladders, roofline, threads, growth)
 }
 USUAL = ["epochs", "layers", "prediction", "gemm"]
 CPU_ONLY = {"prediction", "ladders", "threads"}
@@ -68,10 +70,11 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--all", action="store_true", help="every section")
     add("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
-    add("--precision", choices=["fp32", "tf32"], default="fp32", help="of both sides")
+    add("--precision", choices=PRECISIONS, default="fp32", help="of both sides")
     add("--threads", type=int, default=2, help="of both sides (default: 2)")
     add("--turns", type=int, default=3, help="for each side (default: 3)")
     add("--test", type=Path, help="to predict on (default: `test` beside the data, or the data)")
+    add("--corpus", type=Path, help="running text, which adds the section `language`")
     add(
         "--model",
         type=Path,
@@ -91,9 +94,12 @@ def parse_arguments() -> argparse.Namespace:
     if args.device == "cpu" and args.precision != "fp32":
         parser.error("the CPU computes in fp32")
     possible = [name for name in SECTIONS if args.device == "cpu" or name not in CPU_ONLY]
-    unnamed = [name for name in possible if args.all or name in USUAL]
+    unnamed = [name for name in possible if name in USUAL or (args.all and name != "language")]
     named = args.only if args.only and not args.all else unnamed
-    args.only = list(dict.fromkeys([*named, "roofline"] if args.plot else named))
+    added = [name for name, given in (("roofline", args.plot), ("language", args.corpus)) if given]
+    args.only = list(dict.fromkeys([*named, *added]))
+    if "language" in args.only and not args.corpus:
+        parser.error("the section language needs --corpus")
     if impossible := [name for name in args.only if name not in possible]:
         parser.error(f"only the CPU has the section {impossible[0]}")
 
@@ -102,7 +108,7 @@ def parse_arguments() -> argparse.Namespace:
         args.test = beside
     needed = [args.build / "reel", args.build / "reel-bench", *args.model]
     needed += args.data if NEED_DATA.intersection(args.only) else []
-    needed += filter(None, [args.test, args.plot and args.plot.parent])
+    needed += filter(None, [args.test, args.corpus, args.plot and args.plot.parent])
     for path in needed:
         if not path.exists():
             sys.exit(f"{path}: no such file")
@@ -115,7 +121,7 @@ def main() -> int:
     version = runner.run(1, args.build / "reel", "--version").output.strip()
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(
-            args.data, args.test, args.model, args.threads, args.turns, args.plot, Path(scratch)
+            args.data, args.test, args.corpus, args.model, args.threads, args.turns, args.plot, Path(scratch)
         )
         sections = [SECTIONS[name](runner, settings) for name in args.only]
 

@@ -19,7 +19,7 @@ constexpr int kLayerThreads = 2;
 
 void print_help() {
   std::puts(
-      "reel-bench [--device cpu|cuda|cuda:N] [--precision fp32|tf32]\n"
+      "reel-bench [--device cpu|cuda|cuda:N] [--precision fp32|tf32|bf16]\n"
       "           [--threads N]   default: every core, and two for the layer/ rows\n"
       "           [--simd NAME]   default: the best instruction set\n"
       "           [--model FILE --texts FILE]   adds the predict/ rows; one text a line\n"
@@ -65,7 +65,8 @@ Options parse(std::span<char*> arguments) {
 
 void register_on_card(const Options& options) {
   const Device device = Device::cuda(*options.card);
-  const Subject card{options.card->tf32 ? "cuda-tf32" : "cuda", device,
+  const Precision precision = options.card->precision;
+  const Subject card{precision == Precision::fp32 ? "cuda" : fmt::format("cuda-{}", name_of(precision)), device,
                      std::make_shared<cases::Roofline>(cases::kernel_roofline(device)), true};
   benchmark::AddCustomContext("device", device.name());
   register_roofline(card);
@@ -93,7 +94,7 @@ void register_on_cpu(const Options& options) {
 
 int run(const Options& options) {
   options.card ? register_on_card(options) : register_on_cpu(options);
-  benchmark::AddCustomContext("precision", options.card && options.card->tf32 ? "tf32" : "fp32");
+  benchmark::AddCustomContext("precision", std::string(name_of(options.card.value_or(CudaOptions{}).precision)));
   const bool any = benchmark::RunSpecifiedBenchmarks() > 0;
   benchmark::Shutdown();
   return any && failures() == 0 ? 0 : 1;

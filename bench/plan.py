@@ -12,6 +12,9 @@ class Shape:
     bidirectional: bool = False
 
 
+PRECISIONS = ["fp32", "tf32", "bf16"]
+LANGUAGE_BATCH = 96  # what `reel trigram train` takes for a large corpus
+
 # The same as in layers.cpp.
 TAGGER_LENGTHS = [16, 15, 15, 15, 12, *[10] * 3, *[9] * 10, *[8] * 4, *[7] * 4, 6, 5, 5, 4, 3, 3]
 CPU_SHAPES = {
@@ -47,6 +50,14 @@ def epoch_modes(card: bool) -> Modes:
     if card:
         return {"graphed": ["bucketed+graphed"], "eager": eager}
     return {"eager": [*eager, "bucketed+retain", "bucketed+sparse+retain"]}
+
+
+def language_modes(card: bool) -> Modes:
+    """`classes` is reel's softmax, with classes of one size; `adaptive` is PyTorch's own, whose
+    shapes change with every step; `full` scores every word."""
+    eager = ["bucketed+adaptive", "bucketed+classes", "bucketed+full", "packed+adaptive"]
+    graphed = ["bucketed+classes+graphed", "bucketed+full+graphed"]
+    return {"graphed": graphed, "eager": eager} if card else {"eager": eager}
 
 
 def layer_modes(shape: Shape, card: bool) -> Modes:

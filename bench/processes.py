@@ -29,6 +29,7 @@ class Finished:
     failure: str | None
     seconds: float = 0
     peak_megabytes: float = 0
+    messages: str = ""
 
 
 def pick_cores(count: int) -> list[int]:
@@ -109,12 +110,11 @@ class Runner:
                 process.returncode = os.waitstatus_to_exitcode(status)
             output.seek(0)
             messages.seek(0)
-            failure = None
+            failure, text = None, messages.read()
             if process.returncode != 0:
-                text = messages.read()
                 progress(text)
                 failure = cause(process.returncode, text)
-            return Finished(output.read(), failure, seconds, usage.ru_maxrss * 1024 / 1e6)
+            return Finished(output.read(), failure, seconds, usage.ru_maxrss * 1024 / 1e6, text)
 
     def pytorch(self, threads: int, arguments: list[object], jobs: list[str]) -> Times:
         """Runs PyTorch's jobs. One that fails is noted, and a new process does those after it."""

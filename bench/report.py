@@ -14,6 +14,7 @@ MISSING = "none"
 class Settings:
     data: list[Path]
     test: Path | None
+    corpus: Path | None
     models: list[Path]
     threads: int
     turns: int

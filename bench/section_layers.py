@@ -37,7 +37,7 @@ def layers(runner: Runner, settings: Settings) -> Section:
     )
     ours = Counters()
     theirs: Times = defaultdict(list)
-    pattern = f"roofline/peak/(cpu|cuda|cuda-tf32)|layer/({'|'.join(shapes)})"
+    pattern = f"roofline/peak/(cpu|cuda|cuda-tf32|cuda-bf16)|layer/({'|'.join(shapes)})"
     for _ in settings.each_turn("layers"):
         ours.measure(runner, settings.threads, pattern, seconds)
         results = runner.pytorch(settings.threads, ["layers", seconds], jobs)

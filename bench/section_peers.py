@@ -54,7 +54,7 @@ def comparison(counters: Counters, prefix: str, ours: str, suffix: str) -> Secti
 
 def compare(runner: Runner, settings: Settings, prefix: str, opening: list[str]) -> Section:
     if runner.on_card:
-        sides = {"On the card": ("cuda-tf32" if runner.precision == "tf32" else "cuda", "")}
+        sides = {"On the card": (f"cuda-{runner.precision}".removesuffix("-fp32"), "")}
     else:
         sides = {"One thread": ("cpu-1-thread", "-1-thread")}
         if settings.threads > 1:

@@ -15,7 +15,7 @@ def roofline(runner: Runner, settings: Settings) -> Section:
     counters = Counters()
     for _ in settings.each_turn("the roofline"):
         counters.measure(
-            runner, settings.threads, "(roofline|kernel)/.*/(cpu|cuda|cuda-tf32)", SECONDS
+            runner, settings.threads, "(roofline|kernel)/.*/(cpu|cuda|cuda-tf32|cuda-bf16)", SECONDS
         )
 
     peak: list[float] = []

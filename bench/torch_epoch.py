@@ -1,7 +1,6 @@
 """Times epochs of the plain model in PyTorch."""
 
 import random
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from corpus import lines_of
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
-from torch_device import Device
+from torch_device import Device, GraphedSteps
 
 WIDTH = 128
 BATCH = 32
@@ -109,36 +108,19 @@ class PlainModel:
             return sum(float(self.loss(batch)) for batch in batches)
 
     def step(self, batch: Batch) -> None:
-        torch.autograd.backward(self.loss(batch))
+        with self.device.mixed_precision():
+            loss = self.loss(batch)
+        torch.autograd.backward(loss)
         for optimizer in self.optimizers:
             optimizer.step()
             optimizer.zero_grad()
-
-
-class GraphedSteps:
-    """A graph of the whole step, update included, for each shape of batch. The first batch of a
-    shape becomes its graph's input, and later ones are copied over it."""
-
-    def __init__(self, model: PlainModel) -> None:
-        self.model = model
-        self.graphs: dict[object, tuple[list[Tensor], Callable[[], None]]] = {}
-
-    def __call__(self, batch: Batch) -> None:
-        tensors = batch.tensors()
-        key = (batch.words.shape, len(tensors))
-        if key not in self.graphs:
-            self.graphs[key] = tensors, self.model.device.record(lambda: self.model.step(batch))
-        inputs, replay = self.graphs[key]
-        for place, tensor in zip(inputs, tensors, strict=True):
-            place.copy_(tensor)
-        replay()
 
 
 def epoch_seconds(device: Device, folder: Path, variant: str, epochs: int) -> list[float]:
     """Making the batches and moving them to the device are left out, in PyTorch's favour."""
     model = PlainModel(device, folder, variant)
     graphed = "graphed" in variant
-    step = GraphedSteps(model) if graphed else model.step
+    step = GraphedSteps(device, model.step) if graphed else model.step
 
     def train(batches: list[Batch]) -> float:
         start = device.clock()

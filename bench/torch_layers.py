@@ -7,8 +7,8 @@ from collections.abc import Callable
 import torch
 from plan import Shape
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
-from torch_device import Device
+from torch.nn.utils.rnn import pack_padded_sequence
+from torch_device import Device, run_recurrent
 
 SECONDS_BETWEEN_WAITS = 0.01  # on a card, where a wait would count for much of one step
 
@@ -17,6 +17,7 @@ class LayerStep:
     """Forward plus backward, for the gradients of the input and of every weight."""
 
     def __init__(self, device: Device, shape: Shape, packed: bool) -> None:
+        self.device = device
         kind = {"lstm": nn.LSTM, "rnn": nn.RNN, "gru": nn.GRU}[shape.cell]
         self.layer = kind(shape.input, shape.hidden, bidirectional=shape.bidirectional)
         self.layer.to(device.place)
@@ -30,9 +31,8 @@ class LayerStep:
         self.grads: tuple[Tensor, ...] = ()
 
     def forward(self) -> Tensor:
-        if self.batch_sizes is None:
-            return self.layer(self.x)[0]
-        return self.layer(PackedSequence(self.x, self.batch_sizes))[0].data
+        with self.device.mixed_precision():
+            return run_recurrent(self.layer, self.x, self.batch_sizes)
 
     def __call__(self) -> None:
         self.grads = torch.autograd.grad(self.forward(), self.leaves, self.output_grad)

@@ -11,16 +11,17 @@ import random
 from pathlib import Path
 
 import torch
-from plan import SHAPES
+from plan import PRECISIONS, SHAPES
 from torch_device import Device
 from torch_epoch import epoch_seconds
+from torch_language import read_sentences, words_a_second
 from torch_layers import layer_milliseconds
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--precision", choices=["fp32", "tf32"], default="fp32")
+    parser.add_argument("--precision", choices=PRECISIONS, default="fp32")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--patience", type=float, help="the most seconds for one job")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -31,6 +32,10 @@ def parse_arguments() -> argparse.Namespace:
     layers = commands.add_parser("layers", help="milliseconds for forward plus backward")
     layers.add_argument("seconds", type=float, help="to spend on each")
     layers.add_argument("jobs", nargs="+", metavar="SHAPE:VARIANT")
+    language = commands.add_parser("language", help="words a second for the language model")
+    language.add_argument("text", type=Path)
+    language.add_argument("steps", type=int)
+    language.add_argument("jobs", nargs="+", metavar="VARIANT")
     return parser.parse_args()
 
 
@@ -55,6 +60,8 @@ def main() -> None:
         torch.manual_seed(0)
         if args.command == "train":
             result = epoch_seconds(device, args.data, job, args.epochs)
+        elif args.command == "language":
+            result = [words_a_second(device, *read_sentences(args.text), job, args.steps)]
         else:
             shape, variant = job.split(":")
             result = [layer_milliseconds(device, SHAPES[shape], variant, args.seconds)]

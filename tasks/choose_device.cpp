@@ -26,12 +26,12 @@ void self_check(const Device& card) {
   if (!failure.empty()) throw DeviceError("{} failed its self-check at {}", card.name(), failure);
 }
 
-Device chosen_card(const DeviceChoice& choice, int index) {
-  const bool tf32 = choice.precision == "tf32";
-  Device card = choice.open_card({.index = index, .tf32 = tf32});
+Device chosen_card(const DeviceChoice& choice, int index, Precision precision) {
+  Device card = choice.open_card({.index = index, .precision = precision});
   if (choice.name == "auto" && choice.needs_sound_card) {
     self_check(card);
-    if (tf32) self_check(choice.open_card({.index = index}));  // for the other kernels
+    // A card that rounds is checked on its products alone.
+    if (precision != Precision::fp32) self_check(choice.open_card({.index = index}));
   }
   return card;
 }
@@ -44,19 +44,21 @@ bool is_device_name(std::string_view name) {
 
 Device choose_device(const DeviceChoice& choice) {
   if (!is_device_name(choice.name)) throw Error("unknown device {}", choice.name);
-  const bool exact = choice.precision == "fp32";
-  if (!exact && choice.precision != "tf32") {
-    throw Error("reel computes in fp32, or on a GPU in tf32, but not in {}", choice.precision);
+  const auto* named = std::ranges::find(kPrecisionNames, choice.precision);
+  if (named == kPrecisionNames.end()) {
+    throw Error("reel computes in fp32, or on a GPU in tf32 or bf16, but not in {}", choice.precision);
   }
-  if (choice.name == "cpu" && !exact) throw Error("the CPU computes in fp32, not tf32");
+  const auto precision = static_cast<Precision>(named - kPrecisionNames.begin());
+  const bool exact = precision == Precision::fp32;
+  if (choice.name == "cpu" && !exact) throw Error("the CPU computes in fp32, not {}", *named);
 
   try {
-    if (choice.name != "cpu") return chosen_card(choice, card_index(choice.name).value_or(0));
+    if (choice.name != "cpu") return chosen_card(choice, card_index(choice.name).value_or(0), precision);
   } catch (const DeviceError& error) {
     const bool is_there = dynamic_cast<const MissingDevice*>(&error) == nullptr;
     if (choice.name != "auto") throw DeviceError("cannot use {}: {}", choice.name, error.what());
     if (is_there && !choice.needs_sound_card) throw;
-    if (!exact) throw DeviceError("tf32 needs a GPU: {}", error.what());
+    if (!exact) throw DeviceError("{} needs a GPU: {}", *named, error.what());
     if (is_there && choice.warn) {
       choice.warn(fmt::format("using the CPU, not the GPU: {}", error.what()));
     }

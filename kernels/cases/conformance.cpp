@@ -23,7 +23,7 @@ Table largest_of_each_variant(const Table& rows) {
   return chosen;
 }
 
-bool suits_tf32(const Case& row) {
+bool suits_rounding(const Case& row) {
   return row.kernel() == "gemm" ||
          (row.kernel() == "recurrent" && row.name.find("relu") == std::string::npos);
 }
@@ -32,7 +32,7 @@ Table rows_for(const Device& device, Coverage coverage, const std::string& kerne
   Table rows = table();
   std::erase_if(rows, [&](const Case& row) {
     return (row.benchmark && coverage != Coverage::all) ||
-           (device.driver().product_error > 0 && !suits_tf32(row)) ||
+           (device.driver().product_error > 0 && !suits_rounding(row)) ||
            (!kernel.empty() && row.kernel() != kernel);
   });
   if (rows.empty()) throw Error("there are no cases of a kernel {:?} to check", kernel);

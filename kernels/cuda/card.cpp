@@ -8,7 +8,7 @@
 namespace reel::kernels::gpu {
 namespace {
 
-constexpr int kFirstWithTf32 = 8;
+constexpr int kFirstWithTf32 = 8, kFirstWithClusters = 9;
 
 int count_cards() {
   int version = 0;  // 1000 * major + 10 * minor; it stays 0 without a driver
@@ -36,11 +36,20 @@ Card::Card(const CudaOptions& options)
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, options.index), "describe itself");
   generation_ = properties.major;
-  if (options.tf32 && generation_ < kFirstWithTf32) {
-    throw DeviceError("{} has no tf32, which needs compute capability {}.0", properties.name,
-                      kFirstWithTf32);
+  if (options.precision != Precision::fp32 && generation_ < kFirstWithTf32) {
+    throw DeviceError("{} has no {}, which needs compute capability {}.0", properties.name,
+                      name_of(options.precision), kFirstWithTf32);
   }
-  name_ += fmt::format(" ({}, {})", properties.name, options.tf32 ? "tf32" : "fp32");
+  name_ += fmt::format(" ({}, {})", properties.name, name_of(options.precision));
+  most_shared_bytes_ = static_cast<int>(properties.sharedMemPerBlockOptin);
+  clusters_[0] = properties.multiProcessorCount;
+  make_current();
+  int compiled = 0;
+  check(compiled_generation(&compiled), "run this build's kernels");
+  for (int i = 1; i < std::ssize(clusters_) && compiled >= kFirstWithClusters; ++i) {
+    check(gpu::clusters_at_once(&clusters_[i], 1 << i, most_shared_bytes_), "describe itself");
+  }
+  if (knob("SAY", 0)) std::fprintf(stderr, "clusters %d %d %d %d\n", clusters_[0], clusters_[1], clusters_[2], clusters_[3]);
   work_stream_ = make_stream();
 }
 

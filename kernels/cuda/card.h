@@ -3,11 +3,16 @@
 #include <reel/kernels/device.h>
 #include <toolkit.h>
 
+#include <array>
+#include <bit>
+#include <cstdlib>
 #include <memory>
 #include <string>
 #include <type_traits>
 
 namespace reel::kernels::gpu {
+
+inline int knob(const char* name, int usual) { const char* v = std::getenv(name); return v ? std::atoi(v) : usual; }
 
 /// Owns one of CUDA's handles. Its errors on the way out have nowhere to go.
 template <class Handle>
@@ -21,9 +26,19 @@ class Card {
 
   const std::string& name() const { return name_; }
   int index() const { return options_.index; }
-  bool tf32() const { return options_.tf32; }
+  Precision precision() const { return options_.precision; }
+  bool is_tuned() const { return options_.tuned; }
   /// The first digit of the compute capability: 9 for an H100.
   int generation() const { return generation_; }
+  int multiprocessors() const { return clusters_[0]; }
+  /// That one block can have.
+  int most_shared_bytes() const { return most_shared_bytes_; }
+  /// Whether a kernel can start before the last has ended.
+  bool overlaps_launches() const { return is_tuned() && has_clusters(); }
+
+  static constexpr int kLargestCluster = 8;
+  /// With a multiprocessor for each block. `size` is a power of two. None, without clusters.
+  int clusters_at_once(int size) const { return clusters_[std::countr_zero(static_cast<unsigned>(size))]; }
 
   /// CUDA keeps a current card for each thread, and any thread may call us, so each use says which.
   void make_current() const;
@@ -43,9 +58,13 @@ class Card {
   int narrow(Index count) const;
 
  private:
+  bool has_clusters() const { return clusters_[1] > 0; }
+
   CudaOptions options_;
   std::string name_;
   int generation_ = 0;
+  int most_shared_bytes_ = 0;
+  std::array<int, 4> clusters_{};  // of 1, 2, 4 and 8 blocks
   Owned<cudaStream_t> work_stream_;
 };
 

@@ -155,6 +155,7 @@ __device__ double labelled_score(const CrfArgs& args, Index seq) {
 }
 
 __global__ void __launch_bounds__(kLargestBlock) sum_paths(const Lattice lattice) {
+  await_earlier_work();
   const Index seq = blockIdx.x;
   double loss = 0;
   if (!lattice.args.skips(seq)) {
@@ -167,6 +168,7 @@ __global__ void __launch_bounds__(kLargestBlock) sum_paths(const Lattice lattice
 
 /// A thread for each slope.
 __global__ void write_emission_slopes(const Lattice lattice, Fault* fault) {
+  await_earlier_work();
   const CrfArgs& args = lattice.args;
   const Index row = thread_index() / args.chain.tags;
   const Index tag = thread_index() % args.chain.tags;
@@ -195,6 +197,7 @@ __device__ float transition_slope(const Lattice& lattice, Index row, Index from,
 
 /// A lane for each slope. A block's warps share the rows.
 __global__ void __launch_bounds__(kLargestBlock) write_transition_slopes(const Lattice lattice) {
+  await_earlier_work();
   const Chain& chain = lattice.args.chain;
   const Index at = Index{blockIdx.x} * kWarp + lane();
   const bool exists = at < (chain.tags + 2) * chain.tags;
@@ -209,6 +212,7 @@ __global__ void __launch_bounds__(kLargestBlock) write_transition_slopes(const L
 /// `scores` and `came_from` are [rows, tags]: the best path that ends there, and its tag before.
 __global__ void __launch_bounds__(kLargestBlock)
     find_best_paths(const ViterbiArgs args, float* scores, int* came_from) {
+  await_earlier_work();
   const Chain& chain = args.chain;
   const Packing& packing = chain.packing;
   const Index tags = chain.tags;

@@ -22,26 +22,38 @@ Cublas::Cublas(const CublasLibrary& library, const Stream& stream)
     const std::scoped_lock alone(recording_lock());  // cublasDestroy waits for the whole card
     destroy(ended);
   });
-  const cublasMath_t mode = stream.card().tf32() ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  const cublasMath_t mode = stream.card().precision() != Precision::fp32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
   check(library_.set_math_mode(handle, mode), "start cuBLAS");
 }
 
 // cuBLAS is column-major, so it sees each of our matrices as its transpose. And the transpose of
 // c = a b is c' = b' a': we swap the operands, and nothing has to move.
-void Cublas::multiply(const GemmArgs& args) const {
+void Cublas::multiply(const Product& p, bool bfloat, Index parts) const {
   const Card& card = stream_.card();
   const auto op = [](const Matrix& x) { return x.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
   const float alpha = 1;
-  const float beta = args.accumulate ? 1 : 0;  // at 0, c is not read
-  const int n = card.narrow(args.n);
+  const float beta = p.accumulate ? 1 : 0;  // at 0, c is not read
+  const int m = card.narrow(p.m);
+  const int n = card.narrow(p.n);
+  const int k = card.narrow(p.k / parts);
+  const int lda = card.narrow(p.a.leading);
+  const int ldb = card.narrow(p.b.leading);
+  const int ldc = card.narrow(p.c_row);
   // The stream changes while a step is recorded, and setting it drops the workspace.
   check(library_.set_stream(handle_.get(), stream_.handle()), "multiply matrices");
   check(library_.set_workspace(handle_.get(), workspace_.get(), workspace_bytes_),
         "multiply matrices");
-  check(library_.sgemm(handle_.get(), op(args.b), op(args.a), n, card.narrow(args.m),
-                       card.narrow(args.k), &alpha, as<float>(args.b.data),
-                       card.narrow(args.b.leading), as<float>(args.a.data),
-                       card.narrow(args.a.leading), &beta, as<float>(args.c), n),
+  if (!bfloat && parts == 1) {
+    return check(library_.sgemm(handle_.get(), op(p.b), op(p.a), n, m, k, &alpha, as<float>(p.b.data), ldb,
+                                as<float>(p.a.data), lda, &beta, p.c, ldc),
+                 "multiply matrices");
+  }
+  const cudaDataType type = bfloat ? CUDA_R_16BF : CUDA_R_32F;
+  const bool exact = bfloat || card.precision() == Precision::fp32;
+  check(library_.batched_gemm(handle_.get(), op(p.b), op(p.a), n, m, k, &alpha, p.b.data, type, ldb,
+                              Index{k} * (p.b.transposed ? 1 : ldb), p.a.data, type, lda,
+                              Index{k} * (p.a.transposed ? lda : 1), &beta, p.c, CUDA_R_32F, ldc, p.m * p.c_row,
+                              card.narrow(parts), exact ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32, CUBLAS_GEMM_DEFAULT),
         "multiply matrices");
 }
 

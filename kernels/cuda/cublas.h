@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/product.h"
 #include "cuda/stream.h"
 
 namespace reel::kernels::gpu {
@@ -24,6 +25,11 @@ class CublasLibrary {
   REEL_CUBLAS(sgemm, cublasSgemm_v2);
   REEL_CUBLAS(describe, cublasGetStatusString);
 #undef REEL_CUBLAS
+  // Its name is overloaded, so its type must be spelt out.
+  using BatchedGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
+      const void*, cudaDataType, int, long long, const void*, cudaDataType, int, long long, const void*, void*,
+      cudaDataType, int, long long, int, cublasComputeType_t, cublasGemmAlgo_t);
+  BatchedGemm* batched_gemm = load<BatchedGemm>("cublasGemmStridedBatchedEx");
 };
 
 /// cuBLAS for one backend.
@@ -31,8 +37,9 @@ class Cublas {
  public:
   Cublas(const CublasLibrary& library, const Stream& stream);
 
-  /// Without the bias, and with no size of zero.
-  void multiply(const GemmArgs& args) const;
+  /// One term, without the bias, and with no size of zero. With `bfloat`, a and b hold Bfloats. With
+  /// `parts`, the depth is cut evenly and c is [parts, m, n].
+  void multiply(const Product& product, bool bfloat = false, Index parts = 1) const;
 
  private:
   void check(cublasStatus_t status, const char* action) const;

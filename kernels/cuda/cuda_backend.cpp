@@ -70,16 +70,10 @@ void CudaBackend::clear_fault() {
   uploader_.upload(fault(), &none, sizeof none);
 }
 
-void CudaBackend::gemm(const GemmArgs& args) {
-  if (args.m == 0 || args.n == 0) return;
-  GemmArgs product = args;
-  if (!args.accumulate && (args.bias != nullptr || args.k == 0)) {
-    copy_matrix(as<float>(args.c), args.m, args.n, {args.bias, {0, 1}});  // zeros without one
-    product.accumulate = true;
-  }
-  if (args.k == 0) return;
-  if (!cublas_) cublas_.emplace(cublas_library_, stream_);
-  cublas_->multiply(product);
+bool CudaBackend::add_if_small(const std::optional<SmallOp>& op) {
+  if (!op || !stream_.card().is_tuned() || knob("NOSMALL", 0)) return false;
+  stream_.add(*op);
+  return true;
 }
 
 Pairs CudaBackend::sort(const Pairs& pairs, int count, Index greatest_key) {
@@ -93,10 +87,6 @@ Pairs CudaBackend::sort(const Pairs& pairs, int count, Index greatest_key) {
   call(nullptr);  // only finds how much room it needs
   call(scratch_.take_bytes(static_cast<Index>(room_bytes)));
   return sorted;
-}
-
-void CudaBackend::copy_matrix(float* out, Index rows, Index columns, const Operand& from) {
-  copy({{2, {rows, columns}, out, {columns, 1}, from}, DType::f32, DType::f32});
 }
 
 }  // namespace reel::kernels::gpu

@@ -65,12 +65,26 @@ class CudaBackend final : public Backend {
   void clear_fault();
   void queue_download(void* host, const void* device, Index bytes);
 
-  /// The loop through time, given x U as [directions, rows, width].
-  void run_steps(const RecurrentArgs& args, const float* xu);
+  bool add_if_small(const std::optional<SmallOp>& op);
   /// sums += the sum of x's rows
   void add_rows(const Real* x, Index rows, Index width, Real* sums);
-  /// out [rows, columns] = from, read with these strides
-  void copy_matrix(float* out, Index rows, Index columns, const Operand& from);
+
+  /// Up to eight that do not depend on each other. One whose a is ones has one row, and accumulates.
+  void multiply(std::span<const Product> products);
+  bool is_small(const Product& product) const;
+  void multiply_small(std::span<const Product> products);
+  void multiply_large(Product product);
+  /// In the scratch arena, as floats or Bfloats, with zeros in the stored rows from *live on.
+  Matrix dense_copy(const Matrix& matrix, Index rows, Index columns, bool bfloat, const int* live = nullptr);
+  Cublas& cublas();
+
+  // The loops through time, which find x U in the saved gates, and leave dz there. The first two do
+  // nothing, and say so, if the layer does not suit them.
+  bool forward_on_chip(const RecurrentArgs& args);
+  bool backward_on_chip(const RecurrentArgs& args, const RecurrentGrads& grads);
+  void forward_by_steps(const RecurrentArgs& args);
+  void backward_by_steps(const RecurrentArgs& args, const RecurrentGrads& grads);
+  std::array<Matrix, 2> step_weights(const RecurrentArgs& args, bool transposed);
 
   Stream stream_;
   Graphs graphs_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "cuda/cuda_backend.h"
 
@@ -17,12 +18,13 @@ Index bucket_for(Index exact) {
 }  // namespace
 
 Device::Driver driver_for(const CudaOptions& options) {
+  constexpr std::array kProductErrors = {0.0, 0x1p-10, 0x1p-8};
   const Card card(options);
   const CublasLibrary cublas;
   return {.name = card.name(),
           .open = [=] { return std::make_unique<CudaBackend>(card, cublas); },
           .capacity = bucket_for,
-          .product_error = options.tf32 ? 0x1p-10 : 0};
+          .product_error = kProductErrors[std::to_underlying(options.precision)]};
 }
 
 }  // namespace reel::kernels::gpu

@@ -38,12 +38,14 @@ __device__ T read(const Operand& operand, Index offset) {
 // __grid_constant__ lets a thread index an argument's arrays without making its own copy of them.
 template <class To, class From>
 __global__ void copy_elements(const __grid_constant__ Elements elements, Index count) {
+  await_earlier_work();
   if (thread_index() >= count) return;
   const Offsets at(elements, thread_index());
   static_cast<To*>(elements.out)[at.out] = static_cast<To>(read<From>(elements.a, at.a));
 }
 
 __global__ void map_elements(MapOp op, const __grid_constant__ Elements elements, Index count) {
+  await_earlier_work();
   if (thread_index() >= count) return;
   const Offsets at(elements, thread_index());
   const auto a = read<float>(elements.a, at.a);
@@ -51,11 +53,10 @@ __global__ void map_elements(MapOp op, const __grid_constant__ Elements elements
   with_map_op(op, [&](auto f) { static_cast<float*>(elements.out)[at.out] = f(a, b); });
 }
 
-__global__ void add_one(int* counter) { ++*counter; }
-
 }  // namespace
 
 void CudaBackend::copy(const CopyArgs& args) {
+  if (count_of(args.elements) == 0 || add_if_small(small_op(args))) return;
   const bool from_int = args.from == DType::i32;
   const auto to_int = from_int ? copy_elements<int, int> : copy_elements<int, float>;
   const auto to_real = from_int ? copy_elements<float, int> : copy_elements<float, float>;
@@ -65,10 +66,14 @@ void CudaBackend::copy(const CopyArgs& args) {
 }
 
 void CudaBackend::map(const MapArgs& args) {
+  if (count_of(args.elements) == 0 || add_if_small(small_op(args))) return;
   const Index count = count_of(args.elements);
   stream_.launch(map_elements, threads_for(count), args.op, args.elements, count);
 }
 
-void CudaBackend::increment(int* counter) { stream_.launch(add_one, {1, 1}, counter); }
+void CudaBackend::increment(int* counter) {
+  const SmallOp::Array array{.data = counter, .is_int = true};
+  stream_.add({.kind = SmallOp::Kind::increment, .rows = 1, .columns = 1, .out = array, .a = array});
+}
 
 }  // namespace reel::kernels::gpu

@@ -45,6 +45,7 @@ void Graphs::run(State state, FunctionRef<> step) {
   enter(state);
   try {
     step();
+    stream_.handle();  // launches what it has held back
   } catch (...) {
     enter(State::outside);
     throw;

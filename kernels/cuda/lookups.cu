@@ -10,6 +10,7 @@ namespace {
 
 /// A thread for each element of out.
 __global__ void gather_bags(const GatherArgs args, Fault* fault) {
+  await_earlier_work();
   const Bags& bags = args.bags;
   if (thread_index() >= bags.count * bags.width) return;
   const Index bag = thread_index() / bags.width;
@@ -41,6 +42,7 @@ __device__ Index bag_of(const Bags& bags, Index i) {
 
 /// Pairs each id with its bag. One that names no row becomes `table_rows`, and so sorts last.
 __global__ void pair_ids(const Bags bags, Pairs pairs, Fault* fault) {
+  await_earlier_work();
   const Index i = thread_index();
   if (i < bags.count) report(starts_fault(bags, i), fault);
   if (i >= id_count(bags)) return;
@@ -75,6 +77,7 @@ struct Runs {
 
 /// A thread for each element of `leading`.
 __global__ void sum_leading_runs(const Runs runs) {
+  await_earlier_work();
   const Bags& bags = runs.args.bags;
   const Index i = thread_index() / bags.width * kChunk;
   if (i >= runs.count || runs.sorted.keys[i] == bags.table_rows) return;
@@ -83,6 +86,7 @@ __global__ void sum_leading_runs(const Runs runs) {
 
 /// A thread for each pair and column. After a fault the table is left alone, as on the host.
 __global__ void add_runs(const Runs runs, const Fault* fault) {
+  await_earlier_work();
   const Bags& bags = runs.args.bags;
   const Index i = thread_index() / bags.width;
   const Index column = thread_index() % bags.width;

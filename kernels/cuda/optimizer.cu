@@ -52,6 +52,7 @@ struct Group {
 };
 
 __global__ void sum_squares(const __grid_constant__ Group group, float* of_block) {
+  await_earlier_work();
   float sum = 0;
   group.for_each_weight(
       [&](const Trainable& p, Index i) { sum += as<float>(p.grad)[i] * as<float>(p.grad)[i]; },
@@ -62,6 +63,7 @@ __global__ void sum_squares(const __grid_constant__ Group group, float* of_block
 
 /// One block.
 __global__ void root_of_sum(const float* sums, Index count, float* root) {
+  await_earlier_work();
   float sum = 0;
   for (Index i = threadIdx.x; i < count; i += blockDim.x) sum += sums[i];
   sum = combine_block(sum, Sum{});
@@ -70,12 +72,14 @@ __global__ void root_of_sum(const float* sums, Index count, float* root) {
 
 /// One thread. The scalars take powers of doubles, which most cards are slow at.
 __global__ void find_scalars(const UpdateArgs args, UpdateScalars<float>* scalars) {
+  await_earlier_work();
   *scalars = UpdateScalars<float>(args);
 }
 
 /// After a fault the gradients are dropped: on the host the step would have thrown before them.
 __global__ void update_weights(UpdateRule rule, const __grid_constant__ Group group,
                                const UpdateScalars<float>* found, const Fault* fault) {
+  await_earlier_work();
   const auto dropped = static_cast<bool>(*fault);
   const UpdateScalars<float> scalars = *found;
   const auto update = [&](const Trainable& p, Index i) {

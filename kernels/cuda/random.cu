@@ -9,12 +9,14 @@ namespace reel::kernels::gpu {
 namespace {
 
 __global__ void draw_samples(const RandomArgs args) {
+  await_earlier_work();
   const Index i = thread_index();
   if (i >= args.count) return;
   as<float>(args.out)[i] = static_cast<float>(random_sample(args, array_key(args.key), i));
 }
 
 __global__ void drop_units(const DropoutArgs args, float scale) {
+  await_earlier_work();
   const Index i = thread_index();
   if (i >= args.rows * args.width) return;
   const bool dropped = is_dropped(args.rate, row_key(args, i / args.width), i % args.width);

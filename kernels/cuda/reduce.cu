@@ -27,6 +27,7 @@ struct Reduction {
 
 template <ReduceOp kOp>
 __global__ void reduce_axis(const Reduction reduction) {
+  await_earlier_work();
   const auto& [args, indices, accumulate, columns, parts] = reduction;
   const Index column = blockIdx.x % reduction.tiles() * columns + threadIdx.x % columns;
   const Index line = blockIdx.x / reduction.tiles();  // of out
@@ -81,7 +82,10 @@ void run(const Stream& stream, Arena& scratch, Reduction whole) {
 
 }  // namespace
 
-void CudaBackend::reduce(const ReduceArgs& args) { run(stream_, scratch_, {args}); }
+void CudaBackend::reduce(const ReduceArgs& args) {
+  if (args.outer * args.inner == 0 || add_if_small(small_op(args))) return;
+  run(stream_, scratch_, {args});
+}
 
 void CudaBackend::add_rows(const Real* x, Index rows, Index width, Real* sums) {
   run(stream_, scratch_, {.args = {ReduceOp::sum, 1, rows, width, x, sums}, .accumulate = true});

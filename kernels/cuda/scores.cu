@@ -29,6 +29,7 @@ class LogSoftmax {
 };
 
 __global__ void softmax_rows(const SoftmaxArgs args) {
+  await_earlier_work();
   const LogSoftmax log_probability(as<float>(args.scores) + blockIdx.x * args.classes,
                                    args.classes);
   float* out = as<float>(args.out) + blockIdx.x * args.classes;
@@ -40,6 +41,7 @@ __global__ void softmax_rows(const SoftmaxArgs args) {
 /// Every class's target is `spread`, and the label's is `peak` more.
 __global__ void cross_entropy_rows(const CrossEntropyArgs args, float spread, float peak,
                                    Fault* fault) {
+  await_earlier_work();
   const Index row = blockIdx.x;
   const int label = args.labels[row];
   const bool counts = !report(label_fault(args.labels, row, args.classes), fault) && label != kNone;
@@ -58,6 +60,7 @@ __global__ void cross_entropy_rows(const CrossEntropyArgs args, float spread, fl
 
 /// A warp scores one word at a time.
 __global__ void within_class_rows(const WithinClassArgs args, Fault* fault) {
+  await_earlier_work();
   const Index row = blockIdx.x;
   const int label = args.labels[row];
   const bool counts = !report(label_fault(args.labels, row, args.words), fault) && label != kNone;
@@ -89,6 +92,7 @@ __global__ void within_class_rows(const WithinClassArgs args, Fault* fault) {
 /// or with `words` if it has no class.
 __global__ void within_class_inputs(const WithinClassArgs args, const WithinClassGrads grads,
                                     Pairs pairs) {
+  await_earlier_work();
   const Index row = thread_index() / args.width;
   const Index column = thread_index() % args.width;
   if (row >= args.rows) return;
@@ -109,6 +113,7 @@ __global__ void within_class_inputs(const WithinClassArgs args, const WithinClas
 /// A thread for each weight, which adds up the run of sorted rows that are in its word's class.
 __global__ void within_class_weights(const WithinClassArgs args, const WithinClassGrads grads,
                                      Pairs sorted) {
+  await_earlier_work();
   const Index word = thread_index() / args.width;
   const Index column = thread_index() % args.width;
   if (word >= args.words) return;

@@ -9,11 +9,13 @@ namespace reel::kernels::gpu {
 namespace {
 
 __global__ void map_rows(const RowMapArgs args) {
+  await_earlier_work();
   const Index i = thread_index();
   if (i < row_map_size(args)) args.out[i] = mapped_row(args, i);
 }
 
 __global__ void pool_sequences(const PoolArgs args) {
+  await_earlier_work();
   const Index at = thread_index();
   const Index seq = at / args.width;
   if (seq >= args.packing.batch) return;
@@ -31,6 +33,7 @@ __global__ void pool_sequences(const PoolArgs args) {
 }
 
 __global__ void spread_pooled_grads(const PoolArgs args) {
+  await_earlier_work();
   const Index row = thread_index() / args.width;
   if (row >= args.packing.used_rows()) return;
   const Index seq = args.packing.sequence[row];

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <utility>
+
 #include "cuda/card.h"
+#include "cuda/small_ops.h"
 
 namespace reel::kernels::gpu {
 
@@ -10,6 +13,8 @@ inline constexpr int kBlock = 256;  // the usual number of threads
 struct Grid {
   Index blocks;
   int threads = kBlock;
+  int cluster = 1;       ///< neighbouring blocks that run together, and reach each other's memory
+  int shared_bytes = 0;  ///< of shared_floats()
 };
 
 /// A thread for each of `count` items, and a few more to fill the last block.
@@ -22,22 +27,37 @@ class Stream {
 
   const Card& card() const { return card_; }
 
-  /// Makes the card current, for the call that the handle is wanted for.
+  /// For the next call. It makes the card current, and first launches what has been held back.
   cudaStream_t handle() const {
     card_.make_current();
+    if (held_.count > 0) launch_small_ops(*this, std::exchange(held_, {}));
     return target_;
   }
 
-  void send_to(cudaStream_t target) { target_ = target; }
+  /// Drops what has been held back.
+  void send_to(cudaStream_t target) {
+    held_.count = 0;
+    target_ = target;
+  }
 
-  /// The arguments are copied at once. An empty grid does nothing.
+  /// A recording holds these back until something else comes, so that a run of them is one launch.
+  void add(const SmallOp& op) const {
+    held_.ops[held_.count++] = op;
+    if (held_.count == SmallOps::kMost || target_ == card_.work_stream()) handle();
+  }
+
+  /// The arguments are copied at once. An empty grid does nothing. The kernel may start while the
+  /// one before it still runs, so it must call await_earlier_work() before it touches their memory.
   template <class... Parameters, class... Arguments>
   void launch(void (*kernel)(Parameters...), Grid grid, const Arguments&... arguments) const {
     if (grid.blocks == 0) return;
-    cudaLaunchConfig_t config{};
-    config.gridDim = dim3(card_.narrow(grid.blocks));
-    config.blockDim = dim3(grid.threads);
-    config.stream = handle();
+    std::array<cudaLaunchAttribute, 2> attributes{};
+    const cudaLaunchConfig_t config = configure(grid, attributes);
+    if (grid.shared_bytes > 0) {
+      card_.check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       card_.most_shared_bytes()),
+                  "launch a kernel");
+    }
     card_.check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
   }
 
@@ -49,8 +69,11 @@ class Stream {
   }
 
  private:
+  cudaLaunchConfig_t configure(Grid grid, std::array<cudaLaunchAttribute, 2>& attributes) const;
+
   Card card_;
   cudaStream_t target_;
+  mutable SmallOps held_;  // as good as queued
 };
 
 }  // namespace reel::kernels::gpu

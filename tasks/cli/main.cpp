@@ -79,7 +79,7 @@ void add_device_options(CLI::App& app, DeviceChoice& device) {
 }
 
 void add_precision_option(CLI::App& app, DeviceChoice& device) {
-  app.add_option("--precision", device.precision, "The arithmetic; tf32 needs a GPU")
+  app.add_option("--precision", device.precision, "The arithmetic; tf32 and bf16 need a GPU")
       ->check(CLI::IsMember({"fp32", "tf32", "bf16"}))
       ->capture_default_str();
 }

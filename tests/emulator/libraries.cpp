@@ -34,12 +34,14 @@ cublasStatus_t blas_call(FunctionRef<> body) {
   return call(body) == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_MISUSE;
 }
 
+enum class Rounding { none, tf32, stored_as_bf16 };
+
 /// A column-major matrix as it is stored.
 struct Stored {
-  const float* data;
+  const void* data;
   int rows, columns, leading;
 
-  Stored(const float* at, cublasOperation_t op, int op_rows, int op_columns, int ld)
+  Stored(const void* at, cublasOperation_t op, int op_rows, int op_columns, int ld)
       : data(at), rows(op_rows), columns(op_columns), leading(ld) {
     if (op == CUBLAS_OP_T) std::swap(rows, columns);
     if (rows < 1 || columns < 1 || leading < rows) {
@@ -47,13 +49,16 @@ struct Stored {
     }
   }
 
-  /// The BLAS is not built with ASan, so it works on copies, which are checked.
-  std::vector<float> read(int card, bool tf32 = false) const {
-    const std::size_t count = static_cast<std::size_t>(columns - 1) * leading + rows;
-    state().memory.expect_allocated(data, count * sizeof(float), card);
-    std::vector<float> values(data, data + count);
-    for (std::size_t i = 0; tf32 && i < count; ++i) {
-      values[i] = std::bit_cast<float>(std::bit_cast<std::uint32_t>(values[i]) >> 13 << 13);
+  /// The BLAS is not built with ASan, so it works on copies, which are checked. `first` is in elements.
+  std::vector<float> read(int card, Index first, Rounding rounding = Rounding::none) const {
+    std::vector<float> values(static_cast<std::size_t>(columns - 1) * leading + rows);
+    const std::size_t size = rounding == Rounding::stored_as_bf16 ? 2 : 4;
+    const char* from = static_cast<const char*>(data) + first * size;
+    state().memory.expect_allocated(from, values.size() * size, card);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      std::uint32_t bits = 0;
+      std::memcpy(reinterpret_cast<char*>(&bits) + 4 - size, from + i * size, size);
+      values[i] = std::bit_cast<float>(rounding == Rounding::tf32 ? bits >> 13 << 13 : bits);
     }
     return values;
   }
@@ -102,27 +107,43 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   return blas_call([&] { handle->tf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH; });
 }
 
-cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
-                              int m, int n, int k, const float* alpha, const float* a, int lda,
-                              const float* b, int ldb, const float* beta, float* c, int ldc) {
+// NOLINTNEXTLINE(readability-identifier-naming)
+static cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
+    int m, int n, int k, const void* alpha, const void* a, cudaDataType a_type, int lda, long long a_stride,
+    const void* b, cudaDataType b_type, int ldb, long long b_stride, const void* beta, void* c, cudaDataType c_type,
+    int ldc, long long c_stride, int count, cublasComputeType_t compute, cublasGemmAlgo_t /*only*/) {
   return blas_call([&] {
     if (handle->stream == nullptr) throw Error("sgemm on the default stream");
     if (handle->workspace == nullptr) expect_no_recording("sgemm, with no workspace,");
+    const bool is_fast = compute == CUBLAS_COMPUTE_32F_FAST_TF32;
+    if (a_type != b_type || c_type != CUDA_R_32F || (a_type == CUDA_R_16BF && is_fast)) throw Error("gemm: these types do not go together");
+    if (count > 1 && c_stride < Index{n - 1} * ldc + m) throw Error("gemm: the results overlap");
     if (this_thread().recording == nullptr) ++state().calls.launches;
+    Rounding rounding = is_fast || handle->tf32 ? Rounding::tf32 : Rounding::none;
+    if (a_type == CUDA_R_16BF) rounding = Rounding::stored_as_bf16;
     const Stored left(a, a_op, m, k, lda);
     const Stored right(b, b_op, k, n, ldb);
     const Stored result(c, CUBLAS_OP_N, m, n, ldc);
-    handle->stream->add([=, scale = *alpha, keep = *beta, own = *handle] {
+    handle->stream->add([=, scale = *static_cast<const float*>(alpha), keep = *static_cast<const float*>(beta), own = *handle] {
       if (own.workspace != nullptr) {
         state().memory.expect_allocated(own.workspace, own.workspace_bytes, own.card);
       }
       const auto letter = [](cublasOperation_t op) { return op == CUBLAS_OP_T ? "T" : "N"; };
-      std::vector<float> sums = result.read(own.card);
-      sgemm_(letter(a_op), letter(b_op), &m, &n, &k, &scale, left.read(own.card, own.tf32).data(),
-             &lda, right.read(own.card, own.tf32).data(), &ldb, &keep, sums.data(), &ldc, 1, 1);
-      std::ranges::copy(sums, c);
+      for (int i = 0; i < count; ++i) {
+        std::vector<float> sums = result.read(own.card, i * c_stride);
+        sgemm_(letter(a_op), letter(b_op), &m, &n, &k, &scale, left.read(own.card, i * a_stride, rounding).data(),
+               &lda, right.read(own.card, i * b_stride, rounding).data(), &ldb, &keep, sums.data(), &ldc, 1, 1);
+        std::ranges::copy(sums, static_cast<float*>(c) + i * c_stride);
+      }
     });
   });
+}
+
+cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
+                              int m, int n, int k, const float* alpha, const float* a, int lda,
+                              const float* b, int ldb, const float* beta, float* c, int ldc) {
+  return cublasGemmStridedBatchedEx(handle, a_op, b_op, m, n, k, alpha, a, CUDA_R_32F, lda, 0, b, CUDA_R_32F, ldb, 0,
+                                    beta, c, CUDA_R_32F, ldc, 0, 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
 void* cublas_function(const char* name) {
@@ -135,6 +156,7 @@ void* cublas_function(const char* name) {
       {"cublasSetStream_v2", address(cublasSetStream_v2)},
       {"cublasSetWorkspace_v2", address(cublasSetWorkspace_v2)},
       {"cublasSetMathMode", address(cublasSetMathMode)},
+      {"cublasGemmStridedBatchedEx", address(cublasGemmStridedBatchedEx)},
       {"cublasSgemm_v2", address(cublasSgemm_v2)}};
   return functions.at(name);
 }

@@ -68,7 +68,8 @@ cudaError_t cudaGetDeviceCount(int* count) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card) {
   return call([&] {
     expect_card(card);
-    *properties = {"Emulator", state().machine.generation};
+    const Machine& machine = state().machine;
+    *properties = {"Emulator", machine.generation, machine.multiprocessors, static_cast<std::size_t>(machine.shared_bytes)};
   });
 }
 
@@ -76,6 +77,21 @@ cudaError_t cudaSetDevice(int card) {
   return call([&] {
     expect_card(card);
     this_thread().card = card;
+  });
+}
+
+cudaError_t compiled_generation(int* generation) {
+  return call([&] { *generation = std::min(state().machine.generation, state().machine.compiled_generation); });
+}
+
+cudaError_t clusters_at_once(int* count, int size, int /*shared_bytes*/) {
+  return call([&] { *count = state().machine.multiprocessors / size; });
+}
+
+cudaError_t allow_shared_bytes(const void* kernel, int bytes) {
+  return call([&] {
+    if (bytes > state().machine.shared_bytes) throw Error("no block has {} bytes of shared memory", bytes);
+    state().shared_bytes[kernel] = bytes;
   });
 }
 

@@ -1,6 +1,7 @@
 // The runtime's calls for streams, events, graphs and launches.
 
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "emulator/grid.h"
@@ -138,7 +139,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
   });
 }
 
-cudaError_t launch(const cudaLaunchConfig_t& config, std::vector<std::uintptr_t> words,
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::vector<std::uintptr_t> words,
                    std::function<void()> thread) {
   return call([&] {
     const unsigned blocks = config.gridDim.x;
@@ -147,10 +148,22 @@ cudaError_t launch(const cudaLaunchConfig_t& config, std::vector<std::uintptr_t>
       throw Error("invalid configuration: {} blocks of {} threads", blocks, threads);
     }
     if (words.size() * sizeof words[0] > 4096) throw Error("the arguments take over 4 KB");
+    Launch shape{blocks, threads, config.dynamicSmemBytes};
+    for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+      if (std::min(state().machine.generation, state().machine.compiled_generation) < 9) {
+        throw Error("clusters and early starts need compute capability 9.0");
+      }
+      if (attribute.id == cudaLaunchAttributeClusterDimension) shape.cluster = attribute.val.clusterDim.x;
+      shape.starts_early |= attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization;
+    }
+    if (shape.cluster > 8 || blocks % shape.cluster != 0) throw Error("invalid cluster size");
+    if (shape.shared_bytes > std::max<std::size_t>(48 << 10, state().shared_bytes[kernel])) {
+      throw Error("the kernel has not been allowed {} bytes of shared memory", shape.shared_bytes);
+    }
     if (this_thread().recording == nullptr) ++state().calls.launches;
     config.stream->add([=, card = config.stream->card] {
       for (const std::uintptr_t word : words) state().memory.expect_no_stray_pointer(word, card);
-      run_grid(blocks, threads, state().machine.schedule == Schedule::late, thread);
+      run_grid(shape, state().machine.schedule == Schedule::late, thread);
     });
   });
 }

@@ -31,11 +31,20 @@ struct dim3 {
   dim3(unsigned size = 1) : x(size) {}
 };
 
+struct alignas(16) float4 {
+  float x, y, z, w;
+};
+
 inline dim3 threadIdx, blockIdx, blockDim, gridDim;
 
 void __syncthreads();
 void __syncwarp();
 std::uint64_t exchange_in_warp(std::uint64_t bits, int distance);
+void await_earlier_work();
+void arrive_in_cluster();
+void wait_for_cluster();
+float* shared_floats();
+float* in_block_of_cluster(int member, float* own);
 void* shared_memory(const std::type_info& type, std::size_t bytes);
 
 /// The whole warp must take part, whatever the mask.
@@ -83,11 +92,32 @@ using cudaGraphExec_t = struct ReadyGraph*;
 struct cudaDeviceProp {
   const char* name;
   int major;
+  int multiProcessorCount;
+  std::size_t sharedMemPerBlockOptin;
+};
+
+enum cudaLaunchAttributeID {
+  cudaLaunchAttributeClusterDimension,
+  cudaLaunchAttributeProgrammaticStreamSerialization
+};
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize };
+
+struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  struct {
+    struct {
+      unsigned x, y, z;
+    } clusterDim;
+    int programmaticStreamSerializationAllowed;
+  } val;
 };
 
 struct cudaLaunchConfig_t {
   dim3 gridDim, blockDim;
   cudaStream_t stream;
+  std::size_t dynamicSmemBytes;
+  cudaLaunchAttribute* attrs;
+  unsigned numAttrs;
 };
 
 const char* cudaGetErrorString(cudaError_t status);
@@ -96,6 +126,8 @@ cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card);
 cudaError_t cudaSetDevice(int card);
+cudaError_t compiled_generation(int* generation);
+cudaError_t clusters_at_once(int* count, int size, int shared_bytes);
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes);
 cudaError_t cudaFree(void* memory);
@@ -123,8 +155,15 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
 cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
 
 /// `words` are the arguments' bytes, in which the card looks for pointers that it cannot follow.
-cudaError_t launch(const cudaLaunchConfig_t& config, std::vector<std::uintptr_t> words,
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::vector<std::uintptr_t> words,
                    std::function<void()> thread);
+
+cudaError_t allow_shared_bytes(const void* kernel, int bytes);
+
+template <class... Parameters>
+cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribute /*only*/, int bytes) {
+  return allow_shared_bytes(reinterpret_cast<const void*>(kernel), bytes);
+}
 
 template <class T>
 void append_words(T argument, std::vector<std::uintptr_t>& words) {
@@ -142,7 +181,7 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
                                const std::type_identity_t<Parameters>&... arguments) {
   std::vector<std::uintptr_t> words;
   (append_words(arguments, words), ...);
-  return launch(*config, std::move(words), [=] { kernel(arguments...); });
+  return launch(*config, reinterpret_cast<const void*>(kernel), std::move(words), [=] { kernel(arguments...); });
 }
 
 // ---- cuBLAS and the sort ----
@@ -150,6 +189,9 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
 enum cublasStatus_t { CUBLAS_STATUS_SUCCESS, CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_MISUSE };
 enum cublasOperation_t { CUBLAS_OP_N, CUBLAS_OP_T };
 enum cublasMath_t { CUBLAS_DEFAULT_MATH, CUBLAS_TF32_TENSOR_OP_MATH };
+enum cudaDataType { CUDA_R_32F, CUDA_R_16BF };
+enum cublasComputeType_t { CUBLAS_COMPUTE_32F, CUBLAS_COMPUTE_32F_FAST_TF32 };
+enum cublasGemmAlgo_t { CUBLAS_GEMM_DEFAULT };
 using cublasHandle_t = struct BlasHandle*;
 
 const char* cublasGetStatusString(cublasStatus_t status);

@@ -42,6 +42,19 @@ TEST(EmulatedCuda, TimesOnlyTheWorkThatItIsGiven) {
   EXPECT_EQ(seconds_for(0), 0);
 }
 
+TEST_P(Cuda, PassesTheTableWithoutItsTuning) {
+  expect_passed(check_device(card({.tuned = false}), Coverage::small));
+}
+
+// One has no clusters and little shared memory. One has clusters, but no kernels that use them.
+TEST(EmulatedCuda, PassesTheRecurrentRowsOnOlderCardsAndBuilds) {
+  for (const emulator::Machine& older : {emulator::Machine{.generation = 7, .shared_bytes = 64 << 10},
+                                         emulator::Machine{.compiled_generation = 8, .multiprocessors = 4}}) {
+    const emulator::UseMachine machine(older);
+    expect_passed(check_device(emulator::device(), Coverage::small, "recurrent"));
+  }
+}
+
 // With each row on a fresh backend, whose scratch memory is NaNs, and threads in the other order.
 TEST(EmulatedCuda, PassesTheTableWhenWorkRunsAtOnce) {
   const emulator::UseMachine machine({.schedule = emulator::Schedule::prompt});
@@ -52,29 +65,31 @@ TEST(EmulatedCuda, PassesTheTableWhenWorkRunsAtOnce) {
   }
 }
 
-TEST_P(Cuda, RoundsProductsOnlyWhenAskedForTf32) {
-  std::optional<Device> rounding;
+TEST_P(Cuda, RoundsProductsOnlyAsFarAsItIsAskedTo) {
   try {
-    rounding = card({.tf32 = true});
+    card({.precision = Precision::tf32});
   } catch (const DeviceError& error) {
     ASSERT_THAT(error.what(), HasSubstr("has no tf32"));
     GTEST_SKIP() << error.what();
   }
-  expect_passed(check_device(*rounding, Coverage::small));
-
-  // Times the identity, 1 + 2^-14 stays as it is in fp32, and becomes 1 in TF32.
-  const auto product_on = [](const Device& device) {
+  const auto times_identity = [](Precision precision) {
     constexpr Index kSide = 256;  // large enough that cuBLAS wants the tensor cores
-    Workspace work(device);
+    Workspace work(card({.precision = precision, .tuned = false}));
     Values identity(kSide * kSide);
     for (Index i = 0; i < kSide; ++i) identity[i * kSide + i] = 1;
-    const Matrix a{work.reals(Values(kSide * kSide, 1 + 0x1p-14)), kSide};
+    const Matrix a{work.reals(Values(kSide * kSide, 1 + 0x1p-9 + 0x1p-14)), kSide};
     Real* c = work.blank(kSide * kSide);
     work.backend().gemm({kSide, kSide, kSide, a, {work.reals(identity), kSide}, c});
     return work.read(c)[0];
   };
-  EXPECT_EQ(product_on(card()), 1 + 0x1p-14);
-  EXPECT_EQ(product_on(*rounding), 1);
+  EXPECT_EQ(times_identity(Precision::fp32), 1 + 0x1p-9 + 0x1p-14);
+  EXPECT_EQ(times_identity(Precision::tf32), 1 + 0x1p-9);
+  EXPECT_EQ(times_identity(Precision::bf16), 1);
+
+  // Tuned, it would round next to none of these small products.
+  for (const Precision precision : {Precision::tf32, Precision::bf16}) {
+    expect_passed(check_device(card({.precision = precision, .tuned = false}), Coverage::small));
+  }
 }
 
 TEST_P(Cuda, DropsTheSameUnitsAsTheCpu) {
@@ -277,7 +292,7 @@ TEST(EmulatedCuda, NamesWhatTheMachineLacks) {
   EXPECT_EQ(error_on({.driver_version = 12040}),
             "the NVIDIA driver supports CUDA 12.4, and this build needs CUDA 13");
   EXPECT_THAT(error_on({}, {.index = 2}), HasSubstr("there is no card 2"));
-  EXPECT_THAT(error_on({.generation = 7}, {.tf32 = true}), HasSubstr("has no tf32"));
+  EXPECT_THAT(error_on({.generation = 7}, {.precision = Precision::tf32}), HasSubstr("has no tf32"));
   EXPECT_EQ(error_on({.has_cublas = false}), "cannot load cuBLAS");
 }
 

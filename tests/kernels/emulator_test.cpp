@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <ranges>
 
 #include "emulator/emulator.h"
 
@@ -32,6 +33,13 @@ class Emulator : public testing::Test {
   template <class... Arguments>
   void start(void (*kernel)(Arguments...), unsigned threads, Arguments... arguments) const {
     const cudaLaunchConfig_t config{1, threads, stream};
+    cudaLaunchKernelEx(&config, kernel, arguments...);
+  }
+
+  /// Two blocks of one thread, with a float of shared memory each.
+  template <class... Arguments>
+  void start_with(cudaLaunchAttribute attribute, void (*kernel)(Arguments...), Arguments... arguments) const {
+    const cudaLaunchConfig_t config{2, 1, stream, sizeof(float), &attribute, 1};
     cudaLaunchKernelEx(&config, kernel, arguments...);
   }
 
@@ -152,6 +160,45 @@ TEST_F(Emulator, AShuffleThatSomeLanesMissIsAnError) {
       },
       32);
   EXPECT_THAT(finish(), HasSubstr("only 31 of 32 threads"));
+}
+
+constexpr cudaLaunchAttribute kPair{cudaLaunchAttributeClusterDimension, {.clusterDim = {2, 1, 1}}};
+
+/// Each block gives the other its number, with or without a barrier first.
+void swap_blocks(int* out, bool all_started) {
+  const auto meet = [] {
+    arrive_in_cluster();
+    wait_for_cluster();
+  };
+  if (all_started) meet();
+  *in_block_of_cluster(1 - static_cast<int>(blockIdx.x), shared_floats()) = static_cast<float>(blockIdx.x);
+  meet();
+  out[blockIdx.x] = static_cast<int>(*shared_floats());
+}
+
+TEST_F(Emulator, BlocksOfAClusterReachEachOtherOnlyOnceAllHaveStarted) {
+  start_with(kPair, swap_blocks, ints(), true);
+  EXPECT_THAT(std::vector(std::from_range, read() | std::views::take(2)), testing::ElementsAre(1, 0));
+  start_with(kPair, swap_blocks, ints(), false);
+  EXPECT_THAT(finish(), HasSubstr("reached into one that was not running"));
+}
+
+TEST_F(Emulator, ABlockThatHasEndedCannotBeReached) {
+  start_with(kPair, +[] {
+    arrive_in_cluster();
+    wait_for_cluster();
+    *in_block_of_cluster(1 - static_cast<int>(blockIdx.x), shared_floats()) = 0;
+  });
+  EXPECT_THAT(finish(), HasSubstr("reached into one that was not running"));
+}
+
+TEST_F(Emulator, AKernelThatMayStartEarlyMustWaitForTheLast) {
+  const cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization,
+                                  {.programmaticStreamSerializationAllowed = 1}};
+  start_with(early, +[] { await_earlier_work(); });
+  EXPECT_EQ(finish(), "");
+  start_with(early, store, ints(), 7);
+  EXPECT_THAT(finish(), HasSubstr("did not wait for the one before"));
 }
 
 TEST_F(Emulator, AsanSeesPastTheEndOfDeviceAndSharedMemory) {

@@ -22,7 +22,7 @@ prepare_to_time() {
 stage_benchmarks() {
   prepare_to_time
   # On the CPU, the rows for one thread, the reference and the peers are left out.
-  local filter='^layer/|/(cpu|cuda|cuda-tf32|cublas|cudnn)/'
+  local filter='^layer/|/(cpu|cuda|cuda-tf32|cuda-bf16|cublas|cudnn)/'
   if attempt "$root/bin/reel-bench" --device "$device" --precision "$precision" \
     --benchmark_filter="$filter" --benchmark_min_time=0.02; then
     pass "$(grep -cE '^(kernel|layer)/' "$output") kernels and layers timed"
@@ -35,12 +35,12 @@ stage_benchmarks() {
   printf "## Kernels and layers\n\n\`\`\`\n%s\n\`\`\`\n\n" "$(cat "$errors" "$output")" >>"$tables"
 }
 
-# compare TABLE: its speed-ups become the stage's detail.
+# compare TABLE [OPTION...]: its speed-ups become the stage's detail.
 compare() {
   prepare_to_time
   [[ ! ${no_pytorch:-} ]] || { skip "$no_pytorch"; return; }
   local status=0 ratios
-  attempt "$python" -B "$root/bench/compare.py" "$data/snips/train" --only "$1" --turns 1 \
+  attempt "$python" -B "$root/bench/compare.py" "$data/snips/train" --only "$@" --turns 1 \
     --device "$device" --precision "$precision" --build "$root/bin" \
     --limit $(($(seconds_left) - 2)) || status=$?
   printf '%s\n\n' "$(<"$output")" >>"$tables"
@@ -56,3 +56,4 @@ compare() {
 
 stage_layers() { compare layers; }
 stage_epoch() { compare epochs; }
+stage_language() { needs_corpus && compare language --corpus "$corpus"; }

@@ -6,6 +6,7 @@ metrics=(intent_accuracy slot_f1)
 most_apart=0.5         # points, between the devices' mean scores
 most_apart_swapped=0.3 # for one model on both: a near tie or two may fall the other way
 most_megabytes=1000
+test=$data/snips/test
 
 train=("$reel" train "$data/snips/train")
 if [[ -d $data/snips/dev ]]; then train+=(--dev "$data/snips/dev"); fi
@@ -31,11 +32,11 @@ needs_model() {
   [[ -f $work/$1.reel ]] || { skip "the stage training gave no model $1"; return 1; }
 }
 
-# evaluate DEVICE MODEL...: sets $scores to their mean for each metric, in per cent.
+# evaluate DEVICE MODEL...: sets $scores to their mean on $test for each of two metrics, in per cent.
 evaluate() {
   local model metric value rows=
   for model in "${@:2}"; do
-    attempt "$reel" eval "$work/$model.reel" "$data/snips/test" --device "$1" ||
+    attempt "$reel" eval "$work/$model.reel" "$test" --device "$1" ||
       { fail "$model on $1: $cause"; return 1; }
     for metric in "${metrics[@]}"; do
       value=$(awk -v name="$metric" '$1 == name && NF == 2 { print $2 }' "$output")

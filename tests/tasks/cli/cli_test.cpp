@@ -100,7 +100,7 @@ TEST_F(Cli, NamesTheCauseAndThePlaceInOneLine) {
   expect_failure("reel train train -o model --device cuda:99", 1, "cannot use cuda:99: ");
   expect_failure("reel train train -o model --device cuda:99999999999", 2, "--device");
   expect_failure("reel train train -o model --device cpu --precision tf32", 1, "not tf32");
-  expect_failure("reel train train -o model --precision bf16", 1, "bf16");
+  expect_failure("reel train train -o model --device cpu --precision bf16", 1, "bf16");
   expect_failure("reel predict missing hello", 1, "cannot load missing");
   expect_failure("reel eval tag/seq.in test", 1, "cannot load tag/seq.in");
   expect_failure("reel train train", 2, "--output");

@@ -2,12 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include <map>
-
 #include "nlu/nlu_task.h"
 #include "support/cards.h"
 #include "support/temp_dir.h"
 #include "tasks/nlu/sample.h"
+#include "tasks/train/first_losses.h"
 
 namespace reel {
 namespace {
@@ -17,69 +16,12 @@ using testing::HasSubstr;
 using testing::Pointwise;
 using testing::ThrowsMessage;
 
-constexpr int kLosses = 50;
-
-/// The weights at every fifth step. The first run leaves them, and later runs are put back on them.
-class Waypoints {
- public:
-  void visit(std::size_t step, const Parameters& parameters) {
-    if (step % 5 != 4) return;
-    for (const auto& [name, parameter] : parameters) {
-      const Tensor& value = parameter.value();
-      std::vector<float>& kept = weights_[{step, name}];
-      if (kept.empty()) kept = value.to_vector<float>();
-      value.assign(Tensor::from(value.context(), value.shape(), kept));
-    }
-  }
-
- private:
-  std::map<std::pair<std::size_t, std::string>, std::vector<float>> weights_;
-};
-
-/// Passes a task on to the trainer, and keeps each step's loss without making the step wait.
-class LossRecorder final : public Task {
- public:
-  LossRecorder(Task& task, Context& context, Waypoints* waypoints)
-      : task_(task), waypoints_(waypoints), loss_(Tensor::zeros(context, {})) {}
-
-  Parameters parameters() const override { return task_.parameters(); }
-  std::vector<int> begin_epoch(DataRandom& random) override { return task_.begin_epoch(random); }
-  std::optional<Evaluation> validate() override { return std::nullopt; }
-
-  std::uint64_t upload(std::span<const int> examples) override {
-    if (std::exchange(has_begun_, true)) losses.push_back(loss_.item());
-    if (losses.size() == kLosses) throw Error("enough");
-    if (waypoints_ != nullptr) {
-      const Scope copies(loss_.context());
-      waypoints_->visit(losses.size(), parameters());
-    }
-    return task_.upload(examples);
-  }
-
-  StepResult step(Tape& tape) override {
-    const StepResult result = task_.step(tape);
-    loss_.assign(result.loss.value());
-    return result;
-  }
-
-  std::vector<double> losses;
-
- private:
-  Task& task_;
-  Waypoints* waypoints_;
-  Tensor loss_;
-  bool has_begun_ = false;
-};
-
 std::vector<double> first_losses(const Device& device, const std::vector<Example>& examples,
                                  const Settings& settings, Waypoints* waypoints) {
   const auto parts = std::make_shared<ModelParts>(device, settings,
                                                   Lexicon::learn(examples, settings.architecture));
   NluTask task(parts, {examples}, settings.augmentation);
-  LossRecorder recorder(task, parts->context, waypoints);
-  EXPECT_THAT([&] { train(parts->context, recorder, settings.training); },
-              ThrowsMessage<Error>("enough"));
-  return recorder.losses;
+  return first_losses(parts->context, task, settings.training, waypoints);
 }
 
 Settings tiny(std::string_view preset = "default") {
@@ -189,7 +131,7 @@ TEST(EmulatedTraining, AWarmStepIsOneGraphWithNoAllocationOrWait) {
 }
 
 TEST(EmulatedTraining, ABatchTooLargeForTheCardSuggestsASmallerOne) {
-  const emulator::UseMachine machine({.memory = 12'000'000});
+  const emulator::UseMachine machine({.generation = 8, .memory = 12'000'000});
   Settings settings = tiny();
   EXPECT_NO_THROW(train_model(emulator::device(), few("test"), {}, settings));
   settings.training.batch = 560;

@@ -15,9 +15,22 @@ struct CpuOptions {
   DType real = DType::f32;  ///< any other is refused
 };
 
+/// How far a card's matrix products may round their inputs, to use its tensor cores: not at all, to
+/// 10 bits, or to 7. All else is fp32.
+enum class Precision { fp32, tf32, bf16 };
+
+inline constexpr std::array<std::string_view, 3> kPrecisionNames = {"fp32", "tf32", "bf16"};
+
+constexpr std::string_view name_of(Precision precision) {
+  return kPrecisionNames[static_cast<std::size_t>(precision)];
+}
+
 struct CudaOptions {
-  int index = 0;      ///< which card
-  bool tf32 = false;  ///< whether matrix products may round their inputs to 10 bits, for speed
+  int index = 0;  ///< which card
+  Precision precision = Precision::fp32;
+  /// Without it, every call is launched by itself, every product goes to cuBLAS, and a loop through
+  /// time takes launches at each step. That is slower, and is there to be compared with.
+  bool tuned = true;
 };
 
 /// Where tensors live and kernels run. Copies share one device, and threads may share them.
