@@ -24,7 +24,18 @@ from section_scaling import growth, threads
 ROOT = Path(__file__).resolve().parent.parent
 SECTIONS = {
     section.__name__: section
-    for section in (epochs, layers, language, prediction, gemm, lstm, ladders, roofline, threads, growth)
+    for section in (
+        epochs,
+        layers,
+        language,
+        prediction,
+        gemm,
+        lstm,
+        ladders,
+        roofline,
+        threads,
+        growth,
+    )
 }
 USUAL = ["epochs", "layers", "prediction", "gemm"]
 CPU_ONLY = {"prediction", "ladders", "threads"}
@@ -121,7 +132,14 @@ def main() -> int:
     version = runner.run(1, args.build / "reel", "--version").output.strip()
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(
-            args.data, args.test, args.corpus, args.model, args.threads, args.turns, args.plot, Path(scratch)
+            args.data,
+            args.test,
+            args.corpus,
+            args.model,
+            args.threads,
+            args.turns,
+            args.plot,
+            Path(scratch),
         )
         sections = [SECTIONS[name](runner, settings) for name in args.only]
 

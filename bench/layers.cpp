@@ -85,7 +85,7 @@ Timed crf(benchmark::State& state, Context& context) {
   std::vector<std::vector<int>> paths;
   for (const int length : tagger_lengths()) {
     auto& path = paths.emplace_back(length);
-    std::iota(path.begin(), path.end(), 0);
+    std::ranges::iota(path, 0);
   }
   const Crf layer(context, kTags);
   const Ragged labels = Ragged::from(context, paths);

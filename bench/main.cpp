@@ -66,8 +66,9 @@ Options parse(std::span<char*> arguments) {
 void register_on_card(const Options& options) {
   const Device device = Device::cuda(*options.card);
   const Precision precision = options.card->precision;
-  const Subject card{precision == Precision::fp32 ? "cuda" : fmt::format("cuda-{}", name_of(precision)), device,
-                     std::make_shared<cases::Roofline>(cases::kernel_roofline(device)), true};
+  const Subject card{
+      precision == Precision::fp32 ? "cuda" : fmt::format("cuda-{}", name_of(precision)), device,
+      std::make_shared<cases::Roofline>(cases::kernel_roofline(device)), true};
   benchmark::AddCustomContext("device", device.name());
   register_roofline(card);
   register_card_kernels(card, *options.card);
@@ -94,7 +95,8 @@ void register_on_cpu(const Options& options) {
 
 int run(const Options& options) {
   options.card ? register_on_card(options) : register_on_cpu(options);
-  benchmark::AddCustomContext("precision", std::string(name_of(options.card.value_or(CudaOptions{}).precision)));
+  benchmark::AddCustomContext("precision",
+                              std::string(name_of(options.card.value_or(CudaOptions{}).precision)));
   const bool any = benchmark::RunSpecifiedBenchmarks() > 0;
   benchmark::Shutdown();
   return any && failures() == 0 ? 0 : 1;

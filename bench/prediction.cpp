@@ -54,7 +54,7 @@ void one_at_a_time(benchmark::State& state, const std::string& model, const Devi
     if (fresh) predictor = load_predictor(model, device);
     const std::vector<double> pass = answer_each(*predictor, texts);
     state.SetIterationTime(std::reduce(pass.begin(), pass.end()));
-    all.insert(all.end(), pass.begin(), pass.end());
+    all.append_range(pass);
   }
   std::ranges::sort(all);
   state.counters["median_us"] = 1e6 * all[all.size() / 2];

@@ -36,7 +36,7 @@ Optimizer::Optimizer(Rule rule, const Parameters& parameters, const OptimizerOpt
 
   for (const auto& [name, parameter] : parameters) {
     // Layers may share a parameter, which must still be updated once.
-    if (std::ranges::find(parameters_, parameter) != parameters_.end()) continue;
+    if (std::ranges::contains(parameters_, parameter)) continue;
     parameters_.push_back(parameter);
     const Tensor value = parameter.value().on(*context_);
     const Tensor& touched = parameter.touched();

@@ -46,14 +46,16 @@ Device choose_device(const DeviceChoice& choice) {
   if (!is_device_name(choice.name)) throw Error("unknown device {}", choice.name);
   const auto* named = std::ranges::find(kPrecisionNames, choice.precision);
   if (named == kPrecisionNames.end()) {
-    throw Error("reel computes in fp32, or on a GPU in tf32 or bf16, but not in {}", choice.precision);
+    throw Error("reel computes in fp32, or on a GPU in tf32 or bf16, but not in {}",
+                choice.precision);
   }
   const auto precision = static_cast<Precision>(named - kPrecisionNames.begin());
   const bool exact = precision == Precision::fp32;
   if (choice.name == "cpu" && !exact) throw Error("the CPU computes in fp32, not {}", *named);
 
   try {
-    if (choice.name != "cpu") return chosen_card(choice, card_index(choice.name).value_or(0), precision);
+    if (choice.name != "cpu")
+      return chosen_card(choice, card_index(choice.name).value_or(0), precision);
   } catch (const DeviceError& error) {
     const bool is_there = dynamic_cast<const MissingDevice*>(&error) == nullptr;
     if (choice.name != "auto") throw DeviceError("cannot use {}: {}", choice.name, error.what());

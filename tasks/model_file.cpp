@@ -71,7 +71,7 @@ void ModelWriter::add_strings(const std::string& name, std::span<const std::stri
   ByteTensor& bytes = file_.bytes[name];
   for (const std::string& text : strings) {
     if (valid_length(text) != text.size()) throw Error("a model's {} must be UTF-8", name);
-    bytes.values.insert(bytes.values.end(), text.begin(), text.end());
+    bytes.values.append_range(text);
     bytes.values.push_back(kStringEnd);
   }
   bytes.shape = {std::ssize(bytes.values)};

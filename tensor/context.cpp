@@ -31,9 +31,7 @@ void Context::set_step(int step) {
   draws_ = 0;
 }
 
-bool Context::is_open(std::uint64_t scope) const {
-  return std::ranges::find(scopes_, scope) != scopes_.end();
-}
+bool Context::is_open(std::uint64_t scope) const { return std::ranges::contains(scopes_, scope); }
 
 Scope::Scope(Context& context)
     : context_(context),

@@ -83,7 +83,7 @@ Layout Packer::arrange(Context& context, std::span<const int> lengths) {
   int* table = table_.data();
   std::ranges::copy(lengths, table + at.lengths);
   const std::span order(table + at.order, lengths.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](int seq) { return std::pair(-lengths[seq], seq); });
   for (int rank = 0; rank < layout.batch_; ++rank) table[at.rank + order[rank]] = rank;
 
@@ -177,7 +177,7 @@ RaggedBags RaggedBags::from(Context& context,
   std::vector<int> starts = {0};
   for (Index row = 0; row < packing.used_rows(); ++row) {
     const std::vector<int>& bag = sequences[packing.sequence[row]][packing.position[row]];
-    ids.insert(ids.end(), bag.begin(), bag.end());
+    ids.append_range(bag);
     starts.push_back(static_cast<int>(ids.size()));
   }
   return upload(context, layout, ids, starts);

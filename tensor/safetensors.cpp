@@ -146,9 +146,8 @@ std::vector<T> SafetensorsReader::values(const Stored& stored, Witness witness) 
   std::vector<T> all;
   all.reserve(stored.shape.count());
   kernels::prepare_to_fill(all.data(), stored.shape.count() * Index{sizeof(T)});
-  for_each_piece(stored, witness, [&](Index /*at*/, const auto& values) {
-    all.insert(all.end(), values.begin(), values.end());
-  });
+  for_each_piece(stored, witness,
+                 [&](Index /*at*/, const auto& values) { all.append_range(values); });
   return all;
 }
 

@@ -91,7 +91,7 @@ std::vector<T> Tensor::to_vector() const {
     if constexpr (std::same_as<Stored, T>) {
       values = std::move(stored);
     } else {
-      values.assign(stored.begin(), stored.end());
+      values.assign_range(stored);
     }
   });
   return values;

@@ -23,7 +23,7 @@ Data draw(reel::Context& context, std::mt19937& random, int count) {
   for (std::vector<int>& digits : sequences) {
     std::ranges::generate(digits, [&] { return random() % 8; });
     const bool mislabelled = random() % 6 == 0;
-    labels.push_back((std::ranges::count(digits, 0) > 0) != mislabelled ? 1 : 0);
+    labels.push_back(std::ranges::contains(digits, 0) != mislabelled ? 1 : 0);
   }
   return {reel::Ragged::from(context, sequences), reel::Tensor::from(context, {count}, labels)};
 }

@@ -8,7 +8,7 @@ namespace {
 
 std::vector<int> longest_first(const std::vector<int>& lengths) {
   std::vector<int> order(lengths.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](int a, int b) { return lengths[a] > lengths[b]; });
   return order;

@@ -24,8 +24,7 @@ Table largest_of_each_variant(const Table& rows) {
 }
 
 bool suits_rounding(const Case& row) {
-  return row.kernel() == "gemm" ||
-         (row.kernel() == "recurrent" && row.name.find("relu") == std::string::npos);
+  return row.kernel() == "gemm" || (row.kernel() == "recurrent" && !row.name.contains("relu"));
 }
 
 Table rows_for(const Device& device, Coverage coverage, const std::string& kernel) {

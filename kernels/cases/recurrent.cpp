@@ -133,7 +133,8 @@ void add_recurrent_cases(Table& rows) {
     add({cell, everything, crowded_batch(), 35, 33});
     add({cell, forms[5], crowded_batch(), 3, 41});
   }
-  add({lstm, everything, ragged, 3, 150});  // on a card, units that do not fill the last block of a cluster
+  add({lstm, everything, ragged, 3,
+       150});  // on a card, units that do not fill the last block of a cluster
   add({Cell::gru, everything, {"2+1", {2, 1}}, 3, 448});  // and a W too large for one, cut in parts
   add({lstm, one_way, {"2+1", {2, 1}}, 3, 512});
   add({tanh, both, {"4+3", {4, 3}}, 3, 520});      // the threads share one packed W

@@ -12,7 +12,10 @@
 
 namespace reel::kernels::gpu {
 
-inline int knob(const char* name, int usual) { const char* v = std::getenv(name); return v ? std::atoi(v) : usual; }
+inline int knob(const char* name, int usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : usual;
+}
 
 /// Owns one of CUDA's handles. Its errors on the way out have nowhere to go.
 template <class Handle>
@@ -38,7 +41,9 @@ class Card {
 
   static constexpr int kLargestCluster = 8;
   /// With a multiprocessor for each block. `size` is a power of two. None, without clusters.
-  int clusters_at_once(int size) const { return clusters_[std::countr_zero(static_cast<unsigned>(size))]; }
+  int clusters_at_once(int size) const {
+    return clusters_[std::countr_zero(static_cast<unsigned>(size))];
+  }
 
   /// CUDA keeps a current card for each thread, and any thread may call us, so each use says which.
   void make_current() const;

@@ -22,7 +22,9 @@ Cublas::Cublas(const CublasLibrary& library, const Stream& stream)
     const std::scoped_lock alone(recording_lock());  // cublasDestroy waits for the whole card
     destroy(ended);
   });
-  const cublasMath_t mode = stream.card().precision() != Precision::fp32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH;
+  const cublasMath_t mode = stream.card().precision() != Precision::fp32
+                                ? CUBLAS_TF32_TENSOR_OP_MATH
+                                : CUBLAS_DEFAULT_MATH;
   check(library_.set_math_mode(handle, mode), "start cuBLAS");
 }
 
@@ -44,16 +46,19 @@ void Cublas::multiply(const Product& p, bool bfloat, Index parts) const {
   check(library_.set_workspace(handle_.get(), workspace_.get(), workspace_bytes_),
         "multiply matrices");
   if (!bfloat && parts == 1) {
-    return check(library_.sgemm(handle_.get(), op(p.b), op(p.a), n, m, k, &alpha, as<float>(p.b.data), ldb,
-                                as<float>(p.a.data), lda, &beta, p.c, ldc),
-                 "multiply matrices");
+    return check(
+        library_.sgemm(handle_.get(), op(p.b), op(p.a), n, m, k, &alpha, as<float>(p.b.data), ldb,
+                       as<float>(p.a.data), lda, &beta, p.c, ldc),
+        "multiply matrices");
   }
   const cudaDataType type = bfloat ? CUDA_R_16BF : CUDA_R_32F;
   const bool exact = bfloat || card.precision() == Precision::fp32;
   check(library_.batched_gemm(handle_.get(), op(p.b), op(p.a), n, m, k, &alpha, p.b.data, type, ldb,
                               Index{k} * (p.b.transposed ? 1 : ldb), p.a.data, type, lda,
-                              Index{k} * (p.a.transposed ? lda : 1), &beta, p.c, CUDA_R_32F, ldc, p.m * p.c_row,
-                              card.narrow(parts), exact ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32, CUBLAS_GEMM_DEFAULT),
+                              Index{k} * (p.a.transposed ? lda : 1), &beta, p.c, CUDA_R_32F, ldc,
+                              p.m * p.c_row, card.narrow(parts),
+                              exact ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32,
+                              CUBLAS_GEMM_DEFAULT),
         "multiply matrices");
 }
 

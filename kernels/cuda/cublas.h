@@ -26,9 +26,11 @@ class CublasLibrary {
   REEL_CUBLAS(describe, cublasGetStatusString);
 #undef REEL_CUBLAS
   // Its name is overloaded, so its type must be spelt out.
-  using BatchedGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*,
-      const void*, cudaDataType, int, long long, const void*, cudaDataType, int, long long, const void*, void*,
-      cudaDataType, int, long long, int, cublasComputeType_t, cublasGemmAlgo_t);
+  using BatchedGemm = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int,
+                                     int, const void*, const void*, cudaDataType, int, long long,
+                                     const void*, cudaDataType, int, long long, const void*, void*,
+                                     cudaDataType, int, long long, int, cublasComputeType_t,
+                                     cublasGemmAlgo_t);
   BatchedGemm* batched_gemm = load<BatchedGemm>("cublasGemmStridedBatchedEx");
 };
 
@@ -37,8 +39,8 @@ class Cublas {
  public:
   Cublas(const CublasLibrary& library, const Stream& stream);
 
-  /// One term, without the bias, and with no size of zero. With `bfloat`, a and b hold Bfloats. With
-  /// `parts`, the depth is cut evenly and c is [parts, m, n].
+  /// One term, without the bias, and with no size of zero. With `bfloat`, a and b hold Bfloats.
+  /// With `parts`, the depth is cut evenly and c is [parts, m, n].
   void multiply(const Product& product, bool bfloat = false, Index parts = 1) const;
 
  private:

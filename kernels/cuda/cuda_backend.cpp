@@ -1,7 +1,5 @@
 #include "cuda/cuda_backend.h"
 
-#include <bit>
-
 #include "shared/cast.h"
 
 namespace reel::kernels::gpu {
@@ -74,19 +72,6 @@ bool CudaBackend::add_if_small(const std::optional<SmallOp>& op) {
   if (!op || !stream_.card().is_tuned() || knob("NOSMALL", 0)) return false;
   stream_.add(*op);
   return true;
-}
-
-Pairs CudaBackend::sort(const Pairs& pairs, int count, Index greatest_key) {
-  const Card& card = stream_.card();
-  const Pairs sorted{scratch_.take<unsigned>(count), scratch_.take<int>(count)};
-  const auto bits = static_cast<int>(std::bit_width<unsigned>(card.narrow(greatest_key) | 1));
-  std::size_t room_bytes = 0;
-  const auto call = [&](void* room) {
-    card.check(sort_pairs(room, room_bytes, pairs, sorted, count, bits, stream_.handle()), "sort");
-  };
-  call(nullptr);  // only finds how much room it needs
-  call(scratch_.take_bytes(static_cast<Index>(room_bytes)));
-  return sorted;
 }
 
 }  // namespace reel::kernels::gpu

@@ -69,13 +69,15 @@ class CudaBackend final : public Backend {
   /// sums += the sum of x's rows
   void add_rows(const Real* x, Index rows, Index width, Real* sums);
 
-  /// Up to eight that do not depend on each other. One whose a is ones has one row, and accumulates.
+  /// Up to eight that do not depend on each other. One whose a is ones has one row, and
+  /// accumulates.
   void multiply(std::span<const Product> products);
   bool is_small(const Product& product) const;
   void multiply_small(std::span<const Product> products);
   void multiply_large(Product product);
   /// In the scratch arena, as floats or Bfloats, with zeros in the stored rows from *live on.
-  Matrix dense_copy(const Matrix& matrix, Index rows, Index columns, bool bfloat, const int* live = nullptr);
+  Matrix dense_copy(const Matrix& matrix, Index rows, Index columns, bool bfloat,
+                    const int* live = nullptr);
   Cublas& cublas();
 
   // The loops through time, which find x U in the saved gates, and leave dz there. The first two do

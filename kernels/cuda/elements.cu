@@ -73,7 +73,8 @@ void CudaBackend::map(const MapArgs& args) {
 
 void CudaBackend::increment(int* counter) {
   const SmallOp::Array array{.data = counter, .is_int = true};
-  stream_.add({.kind = SmallOp::Kind::increment, .rows = 1, .columns = 1, .out = array, .a = array});
+  stream_.add(
+      {.kind = SmallOp::Kind::increment, .rows = 1, .columns = 1, .out = array, .a = array});
 }
 
 }  // namespace reel::kernels::gpu

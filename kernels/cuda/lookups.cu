@@ -65,8 +65,12 @@ struct Runs {
   /// From pair i to the end of its run or of its chunk.
   __device__ float sum_from(Index i, Index column) const {
     Index end = i + 1;
-    while (end % kChunk != 0 && end < count && sorted.keys[end] == sorted.keys[i]) ++end;
+    const Index limit = std::min(round_up(end, kChunk), count);
+    for (Index stride = kChunk / 2; stride > 0; stride /= 2) {
+      if (end + stride <= limit && sorted.keys[end + stride - 1] == sorted.keys[i]) end += stride;
+    }
     float sum = 0;
+#pragma unroll 4
     for (; i < end; ++i) {
       const Index bag = sorted.values[i];
       sum += args.bags.weight<float>(bag) * as<float>(args.rows)[bag * args.bags.width + column];

@@ -1,10 +1,11 @@
 // The loop through time as one launch, with W in shared memory from the first step to the last.
 //
-// One block's memory is too small, so a cluster of blocks shares the units, and each keeps the columns
-// of W that belong to its own. Going forward a block needs all of h, so each sends its units to all.
-// Going back it has only its own dz, which gives a share of every unit's dh, so it sends each block
-// that share. Either way they meet once a step, at the cluster's barrier, and never wait for another
-// cluster. Each block has two mailboxes, so that a fast one cannot overwrite what a slow one reads.
+// One block's memory is too small, so a cluster of blocks shares the units, and each keeps the
+// columns of W that belong to its own. Going forward a block needs all of h, so each sends its
+// units to all. Going back it has only its own dz, which gives a share of every unit's dh, so it
+// sends each block that share. Either way they meet once a step, at the cluster's barrier, and
+// never wait for another cluster. Each block has two mailboxes, so that a fast one cannot overwrite
+// what a slow one reads.
 
 #include "cuda/cuda_backend.h"
 #include "cuda/persistent_plan.h"
@@ -55,7 +56,8 @@ struct Block {
 
   /// Puts W[k, the block's column] at k * k_stride + column * column_stride, with zeros as padding,
   /// and clears the rest of the memory.
-  __device__ void load(const RecurrentArgs& args, int blocks, int k_stride, int column_stride) const {
+  __device__ void load(const RecurrentArgs& args, int blocks, int k_stride,
+                       int column_stride) const {
     const auto hidden = static_cast<int>(args.hidden);
     const auto* w = as<float>(direction == 0 ? args.weights[0].w : args.weights[1].w);
     for (int column = lane(); column < plan.columns; column += kWarp) {
@@ -64,10 +66,13 @@ struct Block {
       const int from = column / plan.units * hidden + of_unit;
 #pragma unroll 8
       for (int k = warp(); k < plan.depth; k += kWarps) {
-        weights[k * k_stride + column * column_stride] = k < rows ? w[k * blocks * hidden + from] : 0;
+        weights[k * k_stride + column * column_stride] =
+            k < rows ? w[k * blocks * hidden + from] : 0;
       }
     }
-    for (float* at = mailboxes + threadIdx.x; at < sums + plan.sums_size(); at += kPersistentThreads) *at = 0;
+    for (float* at = mailboxes + threadIdx.x; at < sums + plan.sums_size();
+         at += kPersistentThreads)
+      *at = 0;
   }
 
   __device__ void find_lengths(const Packing& packing) const {
@@ -88,9 +93,9 @@ struct Block {
   }
 };
 
-/// A warp multiplies a quad of rows, as [depth, 4], by 32 columns of `right`. Each eighth lane takes
-/// every fourth k, so a weight is read once for four rows. A lane gets four columns of one row: those
-/// from 4 * (lane % 8), of row lane / 8.
+/// A warp multiplies a quad of rows, as [depth, 4], by 32 columns of `right`. Each eighth lane
+/// takes every fourth k, so a weight is read once for four rows. A lane gets four columns of one
+/// row: those from 4 * (lane % 8), of row lane / 8.
 __device__ float4 multiply_quad(const float* left, const float* right, int right_row, int depth) {
   const int turn = lane() / 8;
   left += turn * kQuad;
@@ -105,8 +110,9 @@ __device__ float4 multiply_quad(const float* left, const float* right, int right
     const bool is_high = (lane() & distance) != 0;
     const float4 kept = is_high ? high : low;
     const float4 sent = is_high ? low : high;
-    return float4{kept.x + value_of_lane_xor(sent.x, distance), kept.y + value_of_lane_xor(sent.y, distance),
-                  kept.z + value_of_lane_xor(sent.z, distance), kept.w + value_of_lane_xor(sent.w, distance)};
+    return float4{
+        kept.x + value_of_lane_xor(sent.x, distance), kept.y + value_of_lane_xor(sent.y, distance),
+        kept.z + value_of_lane_xor(sent.z, distance), kept.w + value_of_lane_xor(sent.w, distance)};
   };
   const float4 first = fold(sums[0], sums[2], 16);
   const float4 second = fold(sums[1], sums[3], 16);
@@ -123,14 +129,16 @@ __device__ void multiply_forward(const Block& block, int t) {
     if (block.longest[quad] <= t) break;
     const int part = task / strips % plan.parts;
     const int column = task % strips * kWarp;
-    const float4 sum = multiply_quad(block.mailbox(t) + Block::in_quads(quad * kQuad, plan.depth, part * span),
-                                     block.weights + part * span * plan.columns + column, plan.columns, span);
+    const float4 sum =
+        multiply_quad(block.mailbox(t) + Block::in_quads(quad * kQuad, plan.depth, part * span),
+                      block.weights + part * span * plan.columns + column, plan.columns, span);
     const int row = part * block.slots() + quad * kQuad + lane() / 8;
     four_at(block.sums + row * plan.columns + column + lane() % 8 * 4) = sum;
   }
 }
 
-/// Sends each block this one's share of dz W' for its units, into a mailbox [cluster, slots, units].
+/// Sends each block this one's share of dz W' for its units, into a mailbox [cluster, slots,
+/// units].
 __device__ void multiply_backward(const Block& block, int t) {
   const PersistentPlan& plan = block.plan;
   const int strips = plan.depth / kWarp;
@@ -143,13 +151,15 @@ __device__ void multiply_backward(const Block& block, int t) {
     const int j = first + lane() % 8 * 4;
     if (j >= plan.cluster * plan.units) continue;
     const int row = block.member * block.slots() + quad * kQuad + lane() / 8;
-    four_at(block.in_member(j / plan.units, block.mailbox(t) + row * plan.units + j % plan.units)) = share;
+    four_at(block.in_member(j / plan.units, block.mailbox(t) + row * plan.units + j % plan.units)) =
+        share;
   }
 }
 
 template <class CellType>
 __global__ void __launch_bounds__(kPersistentThreads, 1)
-    run_forward(const __grid_constant__ RecurrentArgs args, const __grid_constant__ PersistentPlan plan) {
+    run_forward(const __grid_constant__ RecurrentArgs args,
+                const __grid_constant__ PersistentPlan plan) {
   using Own = Unit<CellType>;
   const Block block(plan);
   block.load(args, Own::kBlocks, plan.columns, 1);  // the kernel before only made x U
@@ -158,7 +168,8 @@ __global__ void __launch_bounds__(kPersistentThreads, 1)
   const Own unit = block.unit<CellType>(args);
   const auto send = [&](int t, float h) {
     float* own = block.mailbox(t) + Block::in_quads(block.slot, plan.depth, block.j());
-    for (int member = 0; member < plan.cluster; ++member) *block.in_member(member, own) = h * unit.mask();
+    for (int member = 0; member < plan.cluster; ++member)
+      *block.in_member(member, own) = h * unit.mask();
   };
   const bool is_given = args.initial.h != nullptr;
   block.arrive();
@@ -205,7 +216,8 @@ __global__ void __launch_bounds__(kPersistentThreads, 1)
 
 template <class CellType>
 __global__ void __launch_bounds__(kPersistentThreads, 1)
-    run_backward(const __grid_constant__ RecurrentArgs args, const __grid_constant__ RecurrentGrads grads,
+    run_backward(const __grid_constant__ RecurrentArgs args,
+                 const __grid_constant__ RecurrentGrads grads,
                  const __grid_constant__ PersistentPlan plan) {
   using Own = Unit<CellType>;
   const Block block(plan);
@@ -233,7 +245,8 @@ __global__ void __launch_bounds__(kPersistentThreads, 1)
   const auto state_grad = [&](int t) {
     const float* share = block.mailbox(t + 1) + block.slot * plan.units + block.own_unit;
     float dh = 0;
-    for (int member = 0; member < plan.cluster; ++member) dh += share[member * block.slots() * plan.units];
+    for (int member = 0; member < plan.cluster; ++member)
+      dh += share[member * block.slots() * plan.units];
     return unit.state_grad(grads.window, t, of_final, dh, dc);
   };
   fetch(steps - 1);

@@ -5,17 +5,23 @@
 namespace reel::kernels::gpu {
 namespace {
 
-constexpr Index kMostWaves = 2;  // of clusters, one after another; beyond, cuBLAS fills the card better
+constexpr Index kMostWaves =
+    2;  // of clusters, one after another; beyond, cuBLAS fills the card better
 
 PersistentPlan plan_of(const RecurrentArgs& args, int cluster, int quads) {
-  const auto whole = [](Index count, Index step) { return static_cast<int>(round_up(count, step)); };
-  PersistentPlan plan{.cluster = cluster, .units = whole(divide_up(args.hidden, cluster), 4), .quads = quads};
-  plan.groups = static_cast<int>(std::max<Index>(1, divide_up(args.packing.batch, Index{quads} * kQuad)));
+  const auto whole = [](Index count, Index step) {
+    return static_cast<int>(round_up(count, step));
+  };
+  PersistentPlan plan{
+      .cluster = cluster, .units = whole(divide_up(args.hidden, cluster), 4), .quads = quads};
+  plan.groups =
+      static_cast<int>(std::max<Index>(1, divide_up(args.packing.batch, Index{quads} * kQuad)));
   plan.columns = whole(shape_of(args.cell).blocks * plan.units, kWarp);
   plan.depth = whole(args.hidden, kWarp);
   plan.parts = 1;
   const int tasks = quads * plan.columns / kWarp;
-  while (2 * plan.parts * tasks <= kPersistentThreads / kWarp && plan.parts < knob("PARTS", 4)) plan.parts *= 2;
+  while (2 * plan.parts * tasks <= kPersistentThreads / kWarp && plan.parts < knob("PARTS", 4))
+    plan.parts *= 2;
   return plan;
 }
 
@@ -31,11 +37,13 @@ std::optional<PersistentPlan> plan_persistent(const Card& card, const RecurrentA
   if (!card.is_tuned() || args.hidden > kMostHidden || knob("NOPERSIST", 0)) return std::nullopt;
   std::optional<PersistentPlan> best;
   Index least = 0;
-  for (int cluster = 1; cluster <= Card::kLargestCluster && card.clusters_at_once(cluster) > 0; cluster *= 2) {
+  for (int cluster = 1; cluster <= Card::kLargestCluster && card.clusters_at_once(cluster) > 0;
+       cluster *= 2) {
     if (knob("CLUSTER", cluster) != cluster) continue;
     for (int quads = 1; quads <= kMostQuads; ++quads) {
       const PersistentPlan plan = plan_of(args, cluster, quads);
-      const Index waves = divide_up(Index{args.directions} * plan.groups, card.clusters_at_once(cluster));
+      const Index waves =
+          divide_up(Index{args.directions} * plan.groups, card.clusters_at_once(cluster));
       const bool fits = plan.shared_floats() * 4 <= card.most_shared_bytes() &&
                         quads * kQuad * plan.units <= kPersistentThreads;
       if (!fits || waves > kMostWaves || (best && waves * cycles_of(plan) >= least)) continue;

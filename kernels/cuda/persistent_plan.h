@@ -33,7 +33,9 @@ struct PersistentPlan {
   constexpr int mailbox_size() const { return quads * kQuad * std::max(depth, cluster * units); }
   /// The parts of h W, or dz.
   constexpr int sums_size() const { return parts * quads * kQuad * columns; }
-  constexpr int shared_floats() const { return weights_size() + 2 * mailbox_size() + sums_size() + kMostQuads; }
+  constexpr int shared_floats() const {
+    return weights_size() + 2 * mailbox_size() + sums_size() + kMostQuads;
+  }
 
   Grid grid(int directions) const {
     return {Index{directions} * groups * cluster, kPersistentThreads, cluster, shared_floats() * 4};

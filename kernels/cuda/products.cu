@@ -15,7 +15,8 @@ __device__ void store(float value, Bfloat& to) { to = to_bfloat(value); }
 
 /// A thread for each element of `out`. Rows from *live on become zeros.
 template <class T>
-__global__ void copy_rows(const float* from, Index leading, Index rows, Index columns, const int* live, T* out) {
+__global__ void copy_rows(const float* from, Index leading, Index rows, Index columns,
+                          const int* live, T* out) {
   await_earlier_work();
   const Index row = thread_index() / columns;
   if (row >= rows) return;
@@ -44,13 +45,16 @@ void CudaBackend::multiply(std::span<const Product> products) {
   multiply_small(std::span(small).first(count));
 }
 
-Matrix CudaBackend::dense_copy(const Matrix& matrix, Index rows, Index columns, bool bfloat, const int* live) {
+Matrix CudaBackend::dense_copy(const Matrix& matrix, Index rows, Index columns, bool bfloat,
+                               const int* live) {
   if (matrix.transposed) std::swap(rows, columns);
   void* out = scratch_.take_bytes(rows * columns * (bfloat ? 2 : 4));
   const auto copy = [&](auto kernel, auto* to) {
-    stream_.launch(kernel, threads_for(rows * columns), as<float>(matrix.data), matrix.leading, rows, columns, live, to);
+    stream_.launch(kernel, threads_for(rows * columns), as<float>(matrix.data), matrix.leading,
+                   rows, columns, live, to);
   };
-  bfloat ? copy(copy_rows<Bfloat>, static_cast<Bfloat*>(out)) : copy(copy_rows<float>, static_cast<float*>(out));
+  bfloat ? copy(copy_rows<Bfloat>, static_cast<Bfloat*>(out))
+         : copy(copy_rows<float>, static_cast<float*>(out));
   return {static_cast<const Real*>(out), columns, matrix.transposed};
 }
 
@@ -63,7 +67,8 @@ void CudaBackend::multiply_large(Product p) {
   }
   if (p.k == 0) return;
   const Card& card = stream_.card();
-  const bool bfloat = card.precision() == Precision::bf16 && (!card.is_tuned() || p.m * p.n * p.k >= kLeastForBfloat);
+  const bool bfloat = card.precision() == Precision::bf16 &&
+                      (!card.is_tuned() || p.m * p.n * p.k >= kLeastForBfloat);
   for (const auto& [a, b] : {std::pair(p.a.data, p.b.data), std::pair(p.next_a, p.next_b)}) {
     if (a == nullptr) return;
     const Arena::Frame frame(scratch_);
@@ -71,7 +76,8 @@ void CudaBackend::multiply_large(Product p) {
     term.a.data = a;
     term.b.data = b;
     // What lies past the live depth may be a NaN, which b's zeros would not keep out.
-    if (bfloat || p.live_depth != nullptr) term.a = dense_copy(term.a, p.m, p.k, bfloat, p.live_depth);
+    if (bfloat || p.live_depth != nullptr)
+      term.a = dense_copy(term.a, p.m, p.k, bfloat, p.live_depth);
     if (bfloat) term.b = dense_copy(term.b, p.k, p.n, bfloat);
     cublas().multiply(term, bfloat);
     p.accumulate = true;

@@ -13,8 +13,13 @@ Index CudaBackend::recurrent_saved_size(const RecurrentArgs& args) const {
 void CudaBackend::recurrent_forward(const RecurrentArgs& args) {
   std::array<Product, 2> xu{};
   for (int d = 0; d < args.directions; ++d) {
-    xu[d] = {args.packing.rows, args.width(), args.input, {args.x, args.input},
-             {args.weights[d].u, args.width()}, Saved(args, d).gates, args.z_width()};
+    xu[d] = {args.packing.rows,
+             args.width(),
+             args.input,
+             {args.x, args.input},
+             {args.weights[d].u, args.width()},
+             Saved(args, d).gates,
+             args.z_width()};
   }
   multiply(xu);
   if (!forward_on_chip(args)) forward_by_steps(args);
@@ -29,9 +34,12 @@ void CudaBackend::unroll(const UnrollArgs& args) {
   layer.saved = as_real(scratch_.take<float>(recurrent_saved_size(layer)));
   Real* gathered = as_real(scratch_.take<float>(args.places != nullptr ? rows * width : 0));
   for (int d = 0; d < layer.directions; ++d) {
-    if (args.places != nullptr) gather({{rows, args.xu_rows, width, rows, args.places}, args.xu[d], gathered});
+    if (args.places != nullptr)
+      gather({{rows, args.xu_rows, width, rows, args.places}, args.xu[d], gathered});
     const Operand xu{args.places != nullptr ? gathered : args.xu[d], {width, 1}};
-    copy({{2, {rows, width}, Saved(layer, d).gates, {layer.z_width(), 1}, xu}, DType::f32, DType::f32});
+    copy({{2, {rows, width}, Saved(layer, d).gates, {layer.z_width(), 1}, xu},
+          DType::f32,
+          DType::f32});
   }
   if (!forward_on_chip(layer)) forward_by_steps(layer);
 }
@@ -49,7 +57,9 @@ void CudaBackend::recurrent_backward(const RecurrentArgs& args, const RecurrentG
   };
   std::array<Product, 7> products{};
   if (grads.x != nullptr) {  // first, as its tiles take longest
-    products[0] = {rows, args.input, width, dz(0), {args.weights[0].u, width, true}, as<float>(grads.x), args.input};
+    products[0] = {
+        rows,      args.input, width, dz(0), {args.weights[0].u, width, true}, as<float>(grads.x),
+        args.input};
     if (args.directions == 2) {
       products[0].next_a = dz(1).data;
       products[0].next_b = args.weights[1].u;
@@ -59,10 +69,12 @@ void CudaBackend::recurrent_backward(const RecurrentArgs& args, const RecurrentG
     const auto& [du, dw, db] = grads.weights[d];
     const Matrix h{as_real(Saved(args, d).previous_h), args.hidden, true};
     Product* own = &products[1 + 3 * d];
-    own[0] = {args.input, width, rows, {args.x, args.input, true}, dz(d), as<float>(du), width, true};
+    own[0] = {args.input, width,         rows,  {args.x, args.input, true},
+              dz(d),      as<float>(du), width, true};
     own[0].live_depth = used_rows;
     own[1] = {args.hidden, width, rows, h, dz(d, args.w_start()), as<float>(dw), width, true};
-    own[2] = {1, args.z_width(), rows, {nullptr, 1, true}, dz(d), as<float>(db), args.z_width(), true};
+    own[2] = {1,     args.z_width(), rows,           {nullptr, 1, true},
+              dz(d), as<float>(db),  args.z_width(), true};
   }
   multiply(products);
 }

@@ -7,8 +7,8 @@
 
 namespace reel::kernels::gpu {
 
-/// What one direction keeps for the backward pass. Products read `gates` whole, so its spare rows are
-/// zero.
+/// What one direction keeps for the backward pass. Products read `gates` whole, so its spare rows
+/// are zero.
 struct Saved {
   float* gates;       // [rows, z_width] first x U, then the gates, and then dz
   float* previous_h;  // [rows, hidden] masked
@@ -38,7 +38,8 @@ __device__ inline void clear_spare_rows(const RecurrentArgs& args) {
   const Index used = args.packing.used_rows();
   const auto clear = [&](float* rows, Index width) {
     const Index threads = Index{gridDim.x} * blockDim.x;
-    for (Index i = used * width + thread_index(); i < args.packing.rows * width; i += threads) rows[i] = 0;
+    for (Index i = used * width + thread_index(); i < args.packing.rows * width; i += threads)
+      rows[i] = 0;
   };
   clear(as<float>(args.y), args.directions * args.hidden);
   for (int d = 0; d < args.directions; ++d) {
@@ -59,7 +60,11 @@ class Unit {
 
   /// `place` is the sequence's within a step. Past the batch or past `hidden`, a unit has no steps.
   __device__ Unit(const RecurrentArgs& args, int direction, Index place, Index j)
-      : args_(args), saved_(args, direction), direction_(direction), place_(static_cast<int>(place)), j_(static_cast<int>(j)) {
+      : args_(args),
+        saved_(args, direction),
+        direction_(direction),
+        place_(static_cast<int>(place)),
+        j_(static_cast<int>(j)) {
     if (place >= args.packing.batch || j >= args.hidden) return;
     const Index seq = args.packing.order[place];
     length_ = args.packing.lengths[seq];
@@ -138,7 +143,8 @@ class Unit {
 
   /// What reaches the state after step t: from outside if it is the last, or else from the next
   /// step, whose dz W' and dc these are.
-  __device__ State<float> state_grad(Index window, int t, State<float> of_final, float dh, float dc) const {
+  __device__ State<float> state_grad(Index window, int t, State<float> of_final, float dh,
+                                     float dc) const {
     if (t + 1 >= length_) return of_final;
     const bool truncated = window > 0 && t >= 0 && (t + 1) % window == 0;
     return truncated ? State<float>{0, 0} : State<float>{dh * mask_, dc};
@@ -150,8 +156,12 @@ class Unit {
   }
 
  private:
-  __device__ float* gates_at(int row) const { return saved_.gates + Index{row} * kGates * args_.hidden + j_; }
-  __device__ Index in_y(int row) const { return (Index{row} * args_.directions + direction_) * args_.hidden + j_; }
+  __device__ float* gates_at(int row) const {
+    return saved_.gates + Index{row} * kGates * args_.hidden + j_;
+  }
+  __device__ Index in_y(int row) const {
+    return (Index{row} * args_.directions + direction_) * args_.hidden + j_;
+  }
 
   const RecurrentArgs& args_;
   Saved saved_;

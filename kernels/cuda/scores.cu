@@ -100,6 +100,7 @@ __global__ void within_class_inputs(const WithinClassArgs args, const WithinClas
   const Index first = own != kNone ? args.starts[own] : args.words;
   const Index end = own != kNone ? args.starts[own + 1] : args.words;
   float sum = 0;
+#pragma unroll 8
   for (Index word = first; word < end; ++word) {
     sum += as<float>(args.slopes)[row * args.largest + word - first] *
            as<float>(args.weights)[word * args.width + column];
@@ -110,37 +111,52 @@ __global__ void within_class_inputs(const WithinClassArgs args, const WithinClas
   pairs.values[row] = static_cast<int>(row);
 }
 
-/// A thread for each weight, which adds up the run of sorted rows that are in its word's class.
-__global__ void within_class_weights(const WithinClassArgs args, const WithinClassGrads grads,
-                                     Pairs sorted) {
-  await_earlier_work();
-  const Index word = thread_index() / args.width;
-  const Index column = thread_index() % args.width;
-  if (word >= args.words) return;
-  const Index first = args.first_of(word);
-  Index begin = 0;
-  for (Index end = args.rows; begin < end;) {
-    const Index middle = (begin + end) / 2;
-    if (sorted.keys[middle] < first) {
+/// The first of the sorted pairs whose key is at least this.
+__device__ int lower_bound(const Pairs& sorted, int count, Index key) {
+  int begin = 0;
+  for (int end = count; begin < end;) {
+    const int middle = (begin + end) / 2;
+    if (sorted.keys[middle] < key) {
       begin = middle + 1;
     } else {
       end = middle;
     }
   }
+  return begin;
+}
+
+/// A warp for each word, which adds up the run of sorted rows that are in its class. A lane takes a
+/// few columns at once, and their reads do not wait for each other.
+__global__ void within_class_weights(const WithinClassArgs args, const WithinClassGrads grads,
+                                     Pairs sorted) {
+  constexpr int kColumns = 4;
+  await_earlier_work();
+  const Index word = thread_index() / kWarp;
+  if (word >= args.words) return;
+  const Index first = args.first_of(word);
+  const int begin = lower_bound(sorted, static_cast<int>(args.rows), first);
   if (begin == args.rows || sorted.keys[begin] != first) return;
-  float weight = 0;
-  float bias = 0;
-  for (Index i = begin; i < args.rows && sorted.keys[i] == first; ++i) {
-    const Index row = sorted.values[i];
-    const float grad =
-        as<float>(grads.losses)[row] * as<float>(args.slopes)[row * args.largest + word - first];
-    weight += grad * as<float>(args.x)[row * args.width + column];
-    bias += grad;
+  const int end = lower_bound(sorted, static_cast<int>(args.rows), first + 1);
+  for (Index column = lane(); column < args.width; column += Index{kColumns} * kWarp) {
+    const auto nth = [&](Index c) { return column + c * kWarp; };
+    std::array<float, kColumns> weights{};
+    float bias = 0;
+#pragma unroll 8
+    for (int i = begin; i < end; ++i) {
+      const Index row = sorted.values[i];
+      const float grad =
+          as<float>(grads.losses)[row] * as<float>(args.slopes)[row * args.largest + word - first];
+      const float* x = as<float>(args.x) + row * args.width;
+      for (int c = 0; c < kColumns; ++c) weights[c] += grad * x[std::min(nth(c), args.width - 1)];
+      bias += grad;
+    }
+    for (int c = 0; c < kColumns && nth(c) < args.width; ++c) {
+      as<float>(grads.weights)[word * args.width + nth(c)] += weights[c];
+    }
+    if (column > 0) continue;
+    as<float>(grads.bias)[word] += bias;
+    if (grads.touched != nullptr) grads.touched[word] = 1;
   }
-  as<float>(grads.weights)[thread_index()] += weight;
-  if (column > 0) return;
-  as<float>(grads.bias)[word] += bias;
-  if (grads.touched != nullptr) grads.touched[word] = 1;
 }
 
 }  // namespace
@@ -166,7 +182,7 @@ void CudaBackend::within_class_backward(const WithinClassArgs& args,
   const Arena::Frame frame(scratch_);
   const Pairs pairs{scratch_.take<unsigned>(rows), scratch_.take<int>(rows)};
   stream_.launch(within_class_inputs, threads_for(args.rows * args.width), args, grads, pairs);
-  stream_.launch(within_class_weights, threads_for(args.words * args.width), args, grads,
+  stream_.launch(within_class_weights, threads_for(args.words * kWarp), args, grads,
                  sort(pairs, rows, args.words));
 }
 

@@ -20,7 +20,8 @@ __device__ T read(const SmallOp::Array& array, int row, int column) {
 
 template <class T>
 __device__ T& element(const SmallOp::Array& array, int row, int column) {
-  return static_cast<T*>(const_cast<void*>(array.data))[Index{row} * array.row + Index{column} * array.column];
+  return static_cast<T*>(
+      const_cast<void*>(array.data))[Index{row} * array.row + Index{column} * array.column];
 }
 
 __device__ void write_elements(const SmallOp& op) {
@@ -52,7 +53,8 @@ __device__ void reduce_rows(const SmallOp& op) {
       for (int column = lane(); column < op.columns; column += kWarp) sum += at(column);
       best.value = combine_lanes(sum, Sum{}, 1, kWarp);
     } else {
-      for (int column = lane(); column < op.columns; column += kWarp) best = Max{}(best, {at(column), column});
+      for (int column = lane(); column < op.columns; column += kWarp)
+        best = Max{}(best, {at(column), column});
       best = combine_lanes(best, Max{}, 1, kWarp);
     }
     if (lane() > 0) continue;
@@ -61,7 +63,8 @@ __device__ void reduce_rows(const SmallOp& op) {
   }
 }
 
-__global__ void __launch_bounds__(kLargestBlock) run_small_ops(const __grid_constant__ SmallOps list) {
+__global__ void __launch_bounds__(kLargestBlock)
+    run_small_ops(const __grid_constant__ SmallOps list) {
   // Each op would otherwise wait for its own description, after waiting for the op before.
   auto& ops = shared<std::array<SmallOp, SmallOps::kMost>>();
   if (lane() == 0) {

@@ -1,5 +1,6 @@
-// Products too small to fill the card. For those, cuBLAS's large tiles leave most of it idle, and each
-// is a launch, or two with a bias. Here tiles are small, and several products share one launch.
+// Products too small to fill the card. For those, cuBLAS's large tiles leave most of it idle, and
+// each is a launch, or two with a bias. Here tiles are small, and several products share one
+// launch.
 
 #include "cuda/cuda_backend.h"
 #include "cuda/threads.h"
@@ -8,9 +9,9 @@
 namespace reel::kernels::gpu {
 namespace {
 
-constexpr int kSide = 32;   // of a block's tile
-constexpr int kSpan = 64;   // of k, at a time
-constexpr int kTeams = 4;   // of 64 threads, which share a span; each thread has 4 by 4 of the tile
+constexpr int kSide = 32;  // of a block's tile
+constexpr int kSpan = 64;  // of k, at a time
+constexpr int kTeams = 4;  // of 64 threads, which share a span; each thread has 4 by 4 of the tile
 constexpr int kLoads = kSide * kSpan / kBlock;
 constexpr int kMostProducts = 7;
 
@@ -41,7 +42,8 @@ class SpanLoader {
     for (int i = 0; i < kLoads; ++i) {
       const int k = first + k_ + 8 * i;
       values_[i] = 0;
-      if (exists_ && k < depth) values_[i] = data != nullptr ? as<float>(data)[start_ + k * step_] : 1;
+      if (exists_ && k < depth)
+        values_[i] = data != nullptr ? as<float>(data)[start_ + k * step_] : 1;
     }
   }
 
@@ -56,7 +58,8 @@ class SpanLoader {
   float values_[kLoads]{};
 };
 
-__global__ void __launch_bounds__(kBlock, 2) multiply_tiles(const __grid_constant__ ProductList list) {
+__global__ void __launch_bounds__(kBlock, 2)
+    multiply_tiles(const __grid_constant__ ProductList list) {
   int which = 0;
   while (static_cast<int>(blockIdx.x) >= list.ends[which]) ++which;
   const Product& p = list.products[which];
@@ -98,7 +101,9 @@ __global__ void __launch_bounds__(kBlock, 2) multiply_tiles(const __grid_constan
   }
 
   // The teams' sums take the spans' place.
-  const auto sum_of = [&](int own, int i) { return (own < 2 ? memory.a : memory.b)[own % 2 * kSide + i].data(); };
+  const auto sum_of = [&](int own, int i) {
+    return (own < 2 ? memory.a : memory.b)[own % 2 * kSide + i].data();
+  };
   for (int i = 0; i < 4; ++i) four_at(sum_of(team, row + i) + column) = sums[i];
   __syncthreads();
   const int j = left + lane();

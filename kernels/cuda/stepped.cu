@@ -1,9 +1,9 @@
-// The loop through time for a W that does not fit on the chip. Each step is a product by cuBLAS, and
-// a launch for the cells.
+// The loop through time for a W that does not fit on the chip. Each step is a product by cuBLAS,
+// and a launch for the cells.
 //
-// Only the card knows which rows a step has, so the product's left side is an array of its own, with a
-// row for each place in the batch. A step's product has too few tiles to fill the card, so its depth
-// is cut in parts, which the cells add up.
+// Only the card knows which rows a step has, so the product's left side is an array of its own,
+// with a row for each place in the batch. A step's product has too few tiles to fill the card, so
+// its depth is cut in parts, which the cells add up.
 
 #include "cuda/cuda_backend.h"
 #include "cuda/recurrent_unit.h"
@@ -53,7 +53,8 @@ struct Position {
 
 /// Step -1 hands on the initial state.
 template <class CellType>
-__global__ void __launch_bounds__(kBlock) step_forward(const __grid_constant__ RecurrentArgs args, const Relay relay, int t) {
+__global__ void __launch_bounds__(kBlock)
+    step_forward(const __grid_constant__ RecurrentArgs args, const Relay relay, int t) {
   using Own = Unit<CellType>;
   await_earlier_work();
   if (t < 0) clear_spare_rows(args);
@@ -67,7 +68,9 @@ __global__ void __launch_bounds__(kBlock) step_forward(const __grid_constant__ R
     const int row = unit.row(t);
     typename Own::Gates z = unit.gates(row, Own::kBlocks);
     const bool has_h = t > 0 || args.initial.h != nullptr;
-    const auto hw = [&](int g) { return has_h ? relay.sum(at.direction, at.place, g * args.hidden + at.j) : 0; };
+    const auto hw = [&](int g) {
+      return has_h ? relay.sum(at.direction, at.place, g * args.hidden + at.j) : 0;
+    };
     state = Own::forward(z, unit.bias(), hw, relay.state[thread_index()]);
     unit.keep_step(row, z, state);
   }
@@ -79,7 +82,8 @@ __global__ void __launch_bounds__(kBlock) step_forward(const __grid_constant__ R
 /// Step -1 finds the initial state's gradient.
 template <class CellType>
 __global__ void __launch_bounds__(kBlock)
-    step_backward(const __grid_constant__ RecurrentArgs args, const RecurrentGrads grads, const Relay relay, int t) {
+    step_backward(const __grid_constant__ RecurrentArgs args, const RecurrentGrads grads,
+                  const Relay relay, int t) {
   using Own = Unit<CellType>;
   await_earlier_work();
   const Position at(args);
@@ -95,7 +99,8 @@ __global__ void __launch_bounds__(kBlock)
     const int row = unit.row(t);
     dz = unit.gates(row);
     grad.h += unit.output_grad(grads, row);
-    relay.state[thread_index()] = CellType::backward(dz, unit.c(t - 1, unit.row(t - 1)), unit.c(t, row), grad);
+    relay.state[thread_index()] =
+        CellType::backward(dz, unit.c(t - 1, unit.row(t - 1)), unit.c(t, row), grad);
     unit.keep_gates(row, dz);
   }
   for (int g = 0; g < Own::kBlocks; ++g) {
@@ -115,12 +120,18 @@ Index parts_for(const Card& card, Index batch, Index depth, Index columns) {
   return parts;
 }
 
-Relay make_relay(const Card& card, Arena& scratch, const RecurrentArgs& args, Index depth, Index columns) {
+Relay make_relay(const Card& card, Arena& scratch, const RecurrentArgs& args, Index depth,
+                 Index columns) {
   const Index batch = args.packing.batch;
   const Index rows = args.directions * batch;
   const Index parts = parts_for(card, batch, depth, columns);
-  return {batch, depth, columns, parts, card.precision() == Precision::bf16,
-          scratch.take<float>(rows * depth), scratch.take<float>(rows * parts * columns),
+  return {batch,
+          depth,
+          columns,
+          parts,
+          card.precision() == Precision::bf16,
+          scratch.take<float>(rows * depth),
+          scratch.take<float>(rows * parts * columns),
           scratch.take<float>(rows * args.hidden)};
 }
 
@@ -129,8 +140,13 @@ void multiply_step(Cublas& cublas, const Relay& relay, std::span<const Matrix> w
   const Index size = relay.bfloat ? 2 : 4;
   for (Index d = 0; d < std::ssize(w) && relay.batch > 0; ++d) {
     const auto* left = static_cast<const char*>(relay.left) + d * relay.batch * relay.depth * size;
-    cublas.multiply({relay.batch, relay.columns, relay.depth, {reinterpret_cast<const Real*>(left), relay.depth}, w[d],
-                     relay.sums + d * relay.parts * relay.batch * relay.columns, relay.columns},
+    cublas.multiply({relay.batch,
+                     relay.columns,
+                     relay.depth,
+                     {reinterpret_cast<const Real*>(left), relay.depth},
+                     w[d],
+                     relay.sums + d * relay.parts * relay.batch * relay.columns,
+                     relay.columns},
                     relay.bfloat, relay.parts);
   }
 }
@@ -145,7 +161,8 @@ std::array<Matrix, 2> CudaBackend::step_weights(const RecurrentArgs& args, bool 
   std::array<Matrix, 2> w{};
   for (int d = 0; d < std::min(args.directions, 2); ++d) {
     w[d] = {args.weights[d].w, args.width()};
-    if (stream_.card().precision() == Precision::bf16) w[d] = dense_copy(w[d], args.hidden, args.width(), true);
+    if (stream_.card().precision() == Precision::bf16)
+      w[d] = dense_copy(w[d], args.hidden, args.width(), true);
     w[d].transposed = transposed;
   }
   return w;
@@ -157,7 +174,8 @@ void CudaBackend::forward_by_steps(const RecurrentArgs& args) {
   const std::array<Matrix, 2> w = step_weights(args, false);
   with_cell(args.cell, [&]<class CellType>(CellType) {
     for (int t = -1; t < args.packing.steps; ++t) {
-      if (t > 0 || (t == 0 && args.initial.h != nullptr)) multiply_step(cublas(), relay, std::span(w).first(args.directions));
+      if (t > 0 || (t == 0 && args.initial.h != nullptr))
+        multiply_step(cublas(), relay, std::span(w).first(args.directions));
       stream_.launch(step_forward<CellType>, units_of(stream_.card(), args), args, relay, t);
     }
   });
@@ -171,7 +189,8 @@ void CudaBackend::backward_by_steps(const RecurrentArgs& args, const RecurrentGr
   with_cell(args.cell, [&]<class CellType>(CellType) {
     for (int t = last; t >= (wants_initial(grads) ? -1 : 0); --t) {
       if (t < last) multiply_step(cublas(), relay, std::span(w).first(args.directions));
-      stream_.launch(step_backward<CellType>, units_of(stream_.card(), args), args, grads, relay, t);
+      stream_.launch(step_backward<CellType>, units_of(stream_.card(), args), args, grads, relay,
+                     t);
     }
   });
 }

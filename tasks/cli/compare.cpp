@@ -53,7 +53,7 @@ std::string plot_of(const Comparison& comparison) {
 int run(const TrigramCompareCommand& command) {
   const TrigramFolder folder(command.folder, command.reading);
   Paths inputs = folder.files();
-  inputs.insert(inputs.end(), command.models.begin(), command.models.end());
+  inputs.append_range(command.models);
   inputs.push_back(command.tagger);
   refuse_to_replace(inputs, {command.plot});
   if (!command.plot.empty()) const AtomicFile can_be_written(command.plot);

@@ -17,8 +17,7 @@ void warn_of_unseen(std::string_view kind, const std::vector<LabelScore>& scores
                     const std::vector<std::string>& known) {
   std::vector<std::string> unseen;
   for (const LabelScore& score : scores) {
-    if (score.gold > 0 && std::ranges::find(known, score.label) == known.end())
-      unseen.push_back(score.label);
+    if (score.gold > 0 && !std::ranges::contains(known, score.label)) unseen.push_back(score.label);
   }
   if (unseen.empty()) return;
   say(fmt::format("reel: {} that the model never saw count as errors: {}", kind,

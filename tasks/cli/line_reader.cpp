@@ -18,7 +18,7 @@ std::vector<std::string> LineReader::next_lines() {
     if (count < 0)
       throw Error("cannot read standard input: {}", std::generic_category().message(errno));
     const std::string_view bytes(buffer.data(), count);
-    has_line_feeds_ = has_line_feeds_ || bytes.find('\n') != std::string_view::npos;
+    has_line_feeds_ = has_line_feeds_ || bytes.contains('\n');
     for (const char c : bytes) {
       const bool ends_line = c == '\n' || (c == '\r' && !has_line_feeds_);
       if (std::exchange(ended_by_return_, ends_line && c == '\r') && c == '\n') continue;

@@ -20,7 +20,7 @@ std::string printable(std::string_view text, std::string_view allowed) {
   std::string shown;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    const bool is_control = (byte < 0x20 || byte == 0x7f) && allowed.find(c) == allowed.npos;
+    const bool is_control = (byte < 0x20 || byte == 0x7f) && !allowed.contains(c);
     shown += is_control ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
   return shown;

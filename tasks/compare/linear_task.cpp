@@ -51,7 +51,7 @@ std::uint64_t LinearTask::upload(std::span<const AnalysedSentence> sentences,
   found_.ids.resize(capacity, kNone);
   found_.values.resize(capacity);
   counting_.resize(capacity);
-  std::iota(counting_.begin(), counting_.end(), 0);
+  std::ranges::iota(counting_, 0);
 
   const auto put = [&](const auto& values) {
     return Tensor::from(context_, {std::ssize(values)}, values);
@@ -81,7 +81,7 @@ std::array<std::vector<Forecast>, 2> LinearTask::margins_of(
   std::array<std::vector<Forecast>, 2> found;
   for (std::size_t first = 0; first < sentences.size(); first += kAtOnce) {
     std::vector<int> chosen(std::min(kAtOnce, sentences.size() - first));
-    std::iota(chosen.begin(), chosen.end(), first);
+    std::ranges::iota(chosen, first);
     Tape tape(context_, Mode::predict);
     upload(sentences, chosen);
     const std::vector<double> values = margins(tape).value().to_vector();

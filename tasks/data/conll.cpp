@@ -58,9 +58,7 @@ void check_no_inner_chunks(const TextFile& file, Rows rows, Columns columns) {
 
 /// Between tabs a word may hold a space, but if most do, the rows are sentences.
 void check_words(const TextFile& file, Rows rows, Columns columns) {
-  const auto is_phrase = [&](const ConllRow& row) {
-    return row.cells[columns.word].find(' ') != std::string_view::npos;
-  };
+  const auto is_phrase = [&](const ConllRow& row) { return row.cells[columns.word].contains(' '); };
   if (2 * std::count_if(rows.begin(), rows.end(), is_phrase) > std::ssize(rows)) {
     const ConllRow& row = *std::find_if(rows.begin(), rows.end(), is_phrase);
     throw Error("{}: CoNLL has one word a line, but here stands {}", file.place(row.line),
@@ -108,7 +106,7 @@ Contents read_conll(const TextFile& file, const ReadOptions& options) {
 Output write_conll(Dataset& data, NoteCounts& losses) {
   std::string bytes;
   std::erase_if(data.examples, [&](const Example& example) {
-    if (example.text.find(kDocumentStart) != std::string::npos) {
+    if (example.text.contains(kDocumentStart)) {
       losses.add("examples with -DOCSTART- in their text, left out", example.place);
       return true;
     }

@@ -13,7 +13,7 @@ namespace {
 using Rows = std::span<const ConllRow>;
 
 std::vector<std::string_view> split_cells(std::string_view line) {
-  const char separator = line.find('\t') != std::string_view::npos ? '\t' : ' ';
+  const char separator = line.contains('\t') ? '\t' : ' ';
   std::vector<std::string_view> cells;
   for (std::size_t at = 0; at < line.size();) {
     const std::size_t end = std::min(line.find(separator, at), line.size());
@@ -40,7 +40,7 @@ std::size_t count_columns(std::span<const Line> lines) {
   return 2;
 }
 
-bool has_space(std::string_view cell) { return cell.find(' ') != std::string_view::npos; }
+bool has_space(std::string_view cell) { return cell.contains(' '); }
 
 std::string_view cell_at(const ConllRow& row, TagColumn end) {
   return end == TagColumn::first ? row.cells.front() : row.cells.back();
@@ -129,7 +129,7 @@ ConllTable parse_conll_table(std::span<const Line> lines) {
 
     std::vector<std::string_view> cells = split_cells(line.text);
     // `#` is also a word, so a line that fits the table is no comment, unless like `# id = 7`.
-    const bool fits = cells.size() == columns && line.text.find(" = ") == std::string_view::npos;
+    const bool fits = cells.size() == columns && !line.text.contains(" = ");
     if (between_sentences && starts_with_hash(line) && !fits) {
       table.comment_lines.push_back(line.number);
     } else {

@@ -27,7 +27,7 @@ std::vector<std::vector<Row>> sentences_of(const TextFile& file) {
     if (line.number > std::exchange(previous, line.number) + 1) sentences.emplace_back();
     if (line.text.starts_with('#')) continue;
     Row row{.line = line.number};
-    split_fields(line.text, line.text.find('\t') != std::string_view::npos ? "\t" : " ", row.cells);
+    split_fields(line.text, line.text.contains('\t') ? "\t" : " ", row.cells);
     if (row.cells.size() != kColumns) {
       throw Error("{}: has {} columns, and CoNLL-U has {}", file.place(line.number),
                   row.cells.size(), kColumns);
@@ -37,12 +37,12 @@ std::vector<std::vector<Row>> sentences_of(const TextFile& file) {
       throw Error("{}: expected a word's number, but found {}", file.place(line.number),
                   excerpt(own));
     }
-    if (own.find('.') == std::string_view::npos) sentences.back().push_back(std::move(row));
+    if (!own.contains('.')) sentences.back().push_back(std::move(row));
   }
   return sentences;
 }
 
-bool is_range(const Row& row) { return row.cells[id].find('-') != std::string_view::npos; }
+bool is_range(const Row& row) { return row.cells[id].contains('-'); }
 
 Column tag_column(std::span<const std::vector<Row>> sentences, const ReadOptions& options) {
   if (!options.tags.empty()) return options.tags == "upos" ? upos : xpos;

@@ -45,7 +45,7 @@ bool ends_sentence(std::string_view chunk) {
     const SpokenWord& last = words.back();
     const bool is_initial =
         last.end - last.start == 1 && last.text >= "a" && last.text <= "z" && last.text != "i";
-    if (is_initial || std::ranges::count(kAbbreviations, last.text) > 0) return false;
+    if (is_initial || std::ranges::contains(kAbbreviations, last.text)) return false;
   }
   return std::ranges::any_of(kStops, ends_chunk);
 }
@@ -91,7 +91,7 @@ class CorpusReader {
         const bool goes_on = opening_ != Casing::lower && chunk.casing == Casing::lower;
         if (may_end && !goes_on) end_sentence();
         if (sentence_.empty()) opening_ = chunk.casing;
-        sentence_.insert(sentence_.end(), chunk.words.begin(), chunk.words.end());
+        sentence_.append_range(chunk.words);
         may_end = prose && chunk.ends_sentence;
       }
       if (!prose || ends_document(lines, i)) end_sentence();

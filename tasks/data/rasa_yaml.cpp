@@ -162,29 +162,28 @@ Output write_rasa_yaml(Dataset& data, NoteCounts& losses) {
 }  // namespace
 
 Format rasa_yaml_format() {
-  return {
-      .name = "rasa",
-      .summary = "Rasa's YAML, or a Rasa project",
-      .endings = {".yml", ".yaml"},
-      .matches_name =
-          [](const std::filesystem::path& name) {
-            return ending_of(name) == ".yml" || ending_of(name) == ".yaml";
-          },
-      .matches_content =
-          [](const TextFile& file, const ReadOptions&) {
-            // A README may quote some.
-            return ending_of(file.path) != ".md" &&
-                   (file.text.starts_with("nlu:") || file.text.find("\nnlu:") != file.text.npos) &&
-                   file.text.find(" examples:") != file.text.npos;
-          },
-      .read = read_rasa_yaml,
-      .room = {.intents = Room::Intents::one,
-               .text = Room::Text::line,
-               .slots = true,
-               .roles = true,
-               .lists = true,
-               .patterns = true},
-      .write = write_rasa_yaml};
+  return {.name = "rasa",
+          .summary = "Rasa's YAML, or a Rasa project",
+          .endings = {".yml", ".yaml"},
+          .matches_name =
+              [](const std::filesystem::path& name) {
+                return ending_of(name) == ".yml" || ending_of(name) == ".yaml";
+              },
+          .matches_content =
+              [](const TextFile& file, const ReadOptions&) {
+                // A README may quote some.
+                return ending_of(file.path) != ".md" &&
+                       (file.text.starts_with("nlu:") || file.text.contains("\nnlu:")) &&
+                       file.text.contains(" examples:");
+              },
+          .read = read_rasa_yaml,
+          .room = {.intents = Room::Intents::one,
+                   .text = Room::Text::line,
+                   .slots = true,
+                   .roles = true,
+                   .lists = true,
+                   .patterns = true},
+          .write = write_rasa_yaml};
 }
 
 }  // namespace reel

@@ -33,7 +33,7 @@ void choose_split(Contents& contents, const TextFile& file, const ReadOptions& o
   std::vector<std::string> names = contents.splits;
   remove_repeats(names);
   // A column called "split" may mean something else.
-  if (std::ranges::none_of(names, is_split_name) && std::ranges::count(names, options.split) == 0) {
+  if (std::ranges::none_of(names, is_split_name) && !std::ranges::contains(names, options.split)) {
     names.clear();
   }
   if (std::ranges::all_of(names, &std::string::empty)) {

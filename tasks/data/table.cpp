@@ -186,7 +186,7 @@ Output write_table(Dataset& data, NoteCounts& losses) {
       losses.add("examples that would read as the header, left out", example.place);
       return true;
     }
-    if (delimiter == '\t' && example.text.find('\t') != std::string::npos) {
+    if (delimiter == '\t' && example.text.contains('\t')) {
       std::ranges::replace(example.text, '\t', ' ');
       losses.add("texts with tabs, which became spaces", example.place);
     }

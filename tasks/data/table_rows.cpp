@@ -60,9 +60,7 @@ class RowParser {
 };
 
 /// Two bare quotes on different lines of a TSV file look like one cell, with the tabs inside.
-bool swallows_rows(const std::string& cell) {
-  return cell.find('\n') != cell.npos && cell.find('\t') != cell.npos;
-}
+bool swallows_rows(const std::string& cell) { return cell.contains('\n') && cell.contains('\t'); }
 
 }  // namespace
 

@@ -10,7 +10,7 @@ constexpr std::string_view kOutside = "O";
 /// Whether `tag` starts as the tags of BIO, BIOES, BMES and BILOU do.
 inline bool has_chunk_prefix(std::string_view tag) {
   constexpr std::string_view kPrefixes = "BIESMLU";
-  return tag.size() >= 2 && tag[1] == '-' && kPrefixes.find(tag[0]) != std::string_view::npos;
+  return tag.size() >= 2 && tag[1] == '-' && kPrefixes.contains(tag[0]);
 }
 
 /// `O`, or a prefix and a label.

@@ -113,7 +113,7 @@ TextFile read_text_file(const fs::path& path, const ReadOptions& options) {
   if (valid && nul == std::string::npos) return file;
 
   const std::string place = file.place(last_line(std::string_view(file.text).substr(0, nul)));
-  if (bytes.find('\0') != std::string::npos) {
+  if (bytes.contains('\0')) {
     throw BinaryFile("{}: not {} text: binary, or in need of an --encoding such as UTF-16", place,
                      encoding);
   }

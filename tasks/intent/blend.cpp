@@ -34,7 +34,7 @@ struct Loss {
     Triple mean{};
     for (std::size_t c = 0; c < probabilities.size(); ++c) {
       const double p = probabilities[c];
-      const bool right = std::ranges::count(trial.intents, c) > 0;
+      const bool right = std::ranges::contains(trial.intents, c);
       const Triple x = inputs_of(trial.votes, c);
       if (right || multi_label) value -= std::log(kLeast + (right ? p : 1 - p));
       for (int i = 0; i < 3; ++i) {

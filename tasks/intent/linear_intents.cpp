@@ -104,7 +104,7 @@ class Descent {
     coefficients.clear();
     float largest = 0;
     for (int c = 0; c < intents_; ++c) {
-      const float sign = std::ranges::count(labels, c) > 0 ? 1 : -1;
+      const float sign = std::ranges::contains(labels, c) ? 1 : -1;
       if (own_[c] == 0 && sign * margins_[c] >= 1) continue;
       float curvature = kSoftness;
       for (const auto& [id, value] : x) curvature += value * value * emphasis(id, c);
@@ -167,7 +167,7 @@ LinearIntents LinearIntents::learn(std::span<const LabelledText> examples,
       multi_label ? emphasis_of(vectors, all, bias + 1, intents.size()) : std::vector<float>());
   std::vector<std::vector<Term>> coefficients(all.size());
   std::vector<int> order(all.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   float change = kSettled;
   for (int pass = 0; pass < kMostPasses && change >= kSettled; ++pass) {
     std::ranges::shuffle(order, random);

@@ -8,7 +8,7 @@ namespace reel {
 std::vector<RankedIntent> rank_intents(const Vocabulary& intents,
                                        std::span<const float> probabilities, int most) {
   std::vector<int> order(probabilities.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const auto best_end = order.begin() + std::min(most, intents.size());
   std::ranges::partial_sort(order, best_end, {},
                             [&](int id) { return std::pair(-probabilities[id], id); });

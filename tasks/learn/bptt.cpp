@@ -125,7 +125,7 @@ Report bptt_lesson(const LessonOptions& options) {
   const Trace pass = trace(tape).front();
 
   Values states(kHidden);
-  for (const Values& state : pass.h.value) states.insert(states.end(), state.begin(), state.end());
+  for (const Values& state : pass.h.value) states.append_range(state);
   const Tensor s = Tensor::from(context, {kLast + 2, kHidden}, states);
   const Tensor o = softmax(matmul(s.slice(0, kLast + 1, kLast + 2), speller.v.value()));
   const Tensor miss = o - Tensor::from(context, {4}, Values{0, 0, 0, 1});

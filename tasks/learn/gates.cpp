@@ -96,7 +96,7 @@ std::vector<std::string> labels_of(std::vector<std::string> tokens) {
 /// Those whose h has the widest range over the text, in their own order.
 std::vector<int> liveliest_units(const Grid& h) {
   std::vector<int> units(h.front().size());
-  std::iota(units.begin(), units.end(), 0);
+  std::ranges::iota(units, 0);
   std::ranges::stable_sort(units, std::greater(), [&](int unit) {
     const auto [least, most] =
         std::ranges::minmax_element(h, {}, [&](const auto& step) { return step[unit]; });

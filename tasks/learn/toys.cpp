@@ -8,7 +8,7 @@ namespace reel {
 
 Sequence one_hot(Tape& tape, const Symbols& sequences, int kinds) {
   std::vector<int> places(kinds);
-  std::iota(places.begin(), places.end(), 0);
+  std::ranges::iota(places, 0);
   const Ragged ids = Ragged::from(tape.context(), sequences);
   const Tensor rows = equal(ids.data.unsqueeze(-1), Tensor::from(tape.context(), {kinds}, places));
   return {tape.constant(rows), ids.layout};
@@ -30,7 +30,7 @@ Series fit(Context& context, Optimizer& optimizer, int steps,
 HeatMap over_time(HeatMap map, const Grid& grid, std::vector<int> units) {
   if (units.empty()) {
     units.resize(grid.front().size());
-    std::iota(units.begin(), units.end(), 0);
+    std::ranges::iota(units, 0);
   }
   const bool has_names = !map.rows.empty();
   for (const int unit : units) {

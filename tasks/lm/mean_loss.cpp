@@ -12,7 +12,7 @@ double mean_loss(const LanguageModel& model, Context& context, std::span<const i
   const Index count = std::clamp<Index>(scored / kLeastShare, 1, kMostStreams);
   const Index share = divide_up(scored, count);
   std::vector<int> streams(count);
-  std::iota(streams.begin(), streams.end(), 0);
+  std::ranges::iota(streams, 0);
   const std::vector<int> lengths(count, kPiece);
 
   CarriedState carried(context, model.recurrent(), count);

@@ -83,7 +83,7 @@ std::shared_ptr<TextModelParts> new_model(const Device& device, Alphabet alphabe
   // Few tokens need no classes: with one each, the first softmax is the whole of it.
   constexpr int kFewTokens = 512;
   std::vector<int> classes(count);
-  std::iota(classes.begin(), classes.end(), 0);
+  std::ranges::iota(classes, 0);
   if (count > kFewTokens) classes = find_word_classes(lines, count);
   auto parts = std::make_shared<TextModelParts>(device, ContextOptions{.seed = plan.training.seed},
                                                 std::move(alphabet), classes, plan.network);

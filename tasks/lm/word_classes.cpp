@@ -112,7 +112,7 @@ std::vector<int> count_words(std::span<const WordIds> sentences, int words) {
 
 std::vector<int> words_by_count(std::span<const int> counts) {
   std::vector<int> by_count(counts.size());
-  std::iota(by_count.begin(), by_count.end(), 0);
+  std::ranges::iota(by_count, 0);
   std::ranges::stable_sort(by_count, std::greater(), [&](int word) { return counts[word]; });
   return by_count;
 }

@@ -28,7 +28,7 @@ class Counter {
   explicit Counter(std::span<const WordIds> sentences) {
     for (const WordIds& sentence : sentences) {
       text_.push_back(kSentenceStart);
-      text_.insert(text_.end(), sentence.begin(), sentence.end());
+      text_.append_range(sentence);
       text_.push_back(kSentenceEnd);
     }
     if (text_.empty() || text_.size() > std::numeric_limits<int>::max()) {
@@ -37,7 +37,7 @@ class Counter {
     ngram_at_ = text_;
     NgramLevel& unigrams = levels.emplace_back();
     unigrams.words.resize(std::ranges::max(text_) + 1);
-    std::iota(unigrams.words.begin(), unigrams.words.end(), 0);
+    std::ranges::iota(unigrams.words, 0);
     std::vector<int>& counts = tallies.emplace_back().counts;
     counts.resize(unigrams.words.size());
     for (const int word : text_) ++counts[word];

@@ -97,7 +97,7 @@ void Augmenter::add_replies(DataRandom& random) {
                                  : words.subspan(random() % words.size(), 1);
     const Word& first = reply.front();
     if (is_value ? first.marks.begin == first.marks.end : first.tag != TagSet::kOutside) continue;
-    varied_.words.insert(varied_.words.end(), reply.begin(), reply.end());
+    varied_.words.append_range(reply);
     varied_.end_sentence();
   }
 }

@@ -80,7 +80,7 @@ Features Features::learn(const Vocabulary& words, std::span<const int> counts, S
     });
   }
   std::vector<int> order(seen.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::erase_if(order, [&](int id) {
     return seen[id].front() == kGram && carriers[id] == 1 && totals[id] < kLeastLoneGramCount;
   });

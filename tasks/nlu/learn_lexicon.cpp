@@ -73,7 +73,7 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
   }
 
   std::vector<std::string> tag_names = {"O"};
-  tag_names.insert(tag_names.end(), tags.begin(), tags.end());
+  tag_names.append_range(tags);
   Lexicon lexicon{.splitting = architecture.splitting,
                   .features = {{}, architecture.spelling},
                   .intents = Vocabulary(intents),

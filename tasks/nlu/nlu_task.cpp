@@ -11,8 +11,8 @@ NluTask::NluTask(std::shared_ptr<ModelParts> parts, const NluData& data,
       dev_examples_(data.dev) {
   std::vector<Example> with_spares;
   if (augmentation && !data.spares.empty()) {
-    with_spares.assign(data.train.begin(), data.train.end());
-    with_spares.insert(with_spares.end(), data.spares.begin(), data.spares.end());
+    with_spares.assign_range(data.train);
+    with_spares.append_range(data.spares);
   }
   train_ = parts_->lexicon.encode(with_spares.empty() ? data.train : with_spares, true);
   if (augmentation)

@@ -71,7 +71,7 @@ class Search {
     for (int repeats = 0;
          repeats < kMostRepeats && elapsed() + reserve_ * best_seconds_ < seconds_;) {
       const Candidate candidate = near(tuned.winner, settings, random);
-      repeats = std::ranges::count(tried, candidate) > 0 ? repeats + 1 : 0;
+      repeats = std::ranges::contains(tried, candidate) ? repeats + 1 : 0;
       if (repeats > 0) continue;
       tried.push_back(candidate);
       const std::string verdict = challenge(tuned, candidate, settings);

@@ -52,7 +52,7 @@ std::vector<std::string> intents_to_show(const Scores& scores) {
   constexpr std::size_t kMost = 30;
   std::vector<std::string> names;
   const auto add = [&](const std::string& name) {
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!std::ranges::contains(names, name)) names.push_back(name);
   };
   if (scores.intents.size() <= kMost) {
     for (const LabelScore& own : scores.intents) add(own.label);

@@ -37,7 +37,7 @@ std::string text_of(const Verbatim& lines) {
 
 std::string text_of(const Table& table) {
   std::vector<std::vector<Datum>> rows = {{table.header.begin(), table.header.end()}};
-  rows.insert(rows.end(), table.rows.begin(), table.rows.end());
+  rows.append_range(table.rows);
   std::vector<std::size_t> widths(table.header.size());
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i)

@@ -7,7 +7,7 @@ namespace reel {
 Labels common_labels(const Labels& a, const Labels& b) {
   const auto common = [](std::vector<std::string> names, const std::vector<std::string>& others) {
     std::erase_if(names,
-                  [&](const std::string& name) { return std::ranges::count(others, name) == 0; });
+                  [&](const std::string& name) { return !std::ranges::contains(others, name); });
     return names;
   };
   return {common(a.intents, b.intents), common(a.slot_types, b.slot_types)};

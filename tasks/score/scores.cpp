@@ -74,7 +74,7 @@ double micro_f1(const std::vector<LabelScore>& rows) {
 }
 
 bool holds(const std::vector<std::string>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
+  return std::ranges::contains(names, name);
 }
 
 /// How one side of an answer did.

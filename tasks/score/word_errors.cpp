@@ -14,7 +14,7 @@ WordErrors word_errors(std::string_view hypothesis, std::string_view reference) 
   const std::vector<Token> wanted = tokenize(said, Splitting::white_space);
   std::vector<long> edits(wanted.size() +
                           1);  // from the words so far to each start of the reference
-  std::iota(edits.begin(), edits.end(), 0);
+  std::ranges::iota(edits, 0);
   for (const Token& word : tokenize(heard, Splitting::white_space)) {
     long diagonal = edits[0]++;
     for (std::size_t i = 1; i < edits.size(); ++i) {

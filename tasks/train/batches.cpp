@@ -8,7 +8,7 @@ namespace reel {
 std::vector<std::vector<int>> shuffled_batches(std::span<const int> lengths, Index batch,
                                                Index bucket, DataRandom& random) {
   std::vector<int> order(lengths.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::shuffle(order, random);
   const auto run = [&](Index first, Index size) {
     return std::span(order).subspan(first, std::min(size, std::ssize(order) - first));
@@ -33,7 +33,7 @@ std::vector<std::vector<int>> ordered_batches(Index examples, Index batch) {
 std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths) {
   constexpr int kRows = 2048;
   std::vector<int> order(lengths.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](int i) { return lengths[i]; });
   std::vector<std::vector<int>> batches;
   int rows = kRows;

@@ -16,7 +16,7 @@ class RowPacker {
   const Layout& arrange(Context& context, std::span<const int> chosen,
                         std::span<const int> lengths) {
     context_ = &context;
-    chosen_.assign(chosen.begin(), chosen.end());
+    chosen_.assign_range(chosen);
     ints_.clear();
     for (const int example : chosen) ints_.push_back(lengths[example]);
     return layout_ = packer_.arrange(context, ints_);

@@ -82,8 +82,7 @@ RealAndFake pair_up(std::span<const WordIds> real, std::size_t most, const Ngram
 
 NgramModel estimate(std::span<const Document> documents, int order) {
   std::vector<WordIds> sentences;
-  for (const Document& document : documents)
-    sentences.insert(sentences.end(), document.begin(), document.end());
+  for (const Document& document : documents) sentences.append_range(document);
   return estimate_kneser_ney(sentences, order);
 }
 

@@ -24,7 +24,7 @@ std::vector<WordIds> draw_fakes(const NgramSampler& sampler, std::span<const Wor
   for (Index misses = 0; wanted > 0 && misses < kMostMissesInARow; ++misses) {
     WordIds fake = sampler.sentence(kLongestSentence, random).value_or(WordIds());
     std::vector<std::size_t>& partners = waiting[fake.size()];
-    if (partners.empty() || std::ranges::count(fake, kUnknownWord) > 0 || (is_new && !is_new(fake)))
+    if (partners.empty() || std::ranges::contains(fake, kUnknownWord) || (is_new && !is_new(fake)))
       continue;
     fakes[partners.back()] = std::move(fake);
     partners.pop_back();

@@ -113,8 +113,8 @@ class Training {
     }
     const auto add_fakes = [&, turn = 0](Hearing& epoch, DataRandom& /*random*/) mutable {
       const Hearing& fakes = sets[turn++ % kSetsOfFakes];
-      std::ranges::copy(fakes.sentences, std::back_inserter(epoch.sentences));
-      std::ranges::copy(fakes.testimony, std::back_inserter(epoch.testimony));
+      epoch.sentences.append_range(fakes.sentences);
+      epoch.testimony.append_range(fakes.testimony);
     };
     const auto batch = static_cast<int>(std::clamp<std::size_t>(real.size() / 100, 4, 32));
     fit({.hidden = 32}, std::move(real), add_fakes, recipe(8, batch, 0.003, settings_.seed));
@@ -143,7 +143,7 @@ class Training {
   void fit(const JudgeOptions& judge, std::vector<WordIds> real,
            const JudgeTask::AddFakes& add_fakes, const TrainOptions& options) {
     std::vector<WordIds> dev = dev_.real;
-    dev.insert(dev.end(), dev_.fake.begin(), dev_.fake.end());
+    dev.append_range(dev_.fake);
     JudgeTask task(context_, parts_->judge.emplace(context_, judge),
                    parts_->hear(context_, std::move(real)), add_fakes,
                    {parts_->hear(context_, std::move(dev)), dev_.real.size()});

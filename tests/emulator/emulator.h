@@ -7,7 +7,8 @@
 // - Fresh device and shared memory hold NaNs.
 // - A barrier or shuffle that some threads miss is an error. Between barriers each warp runs as far
 //   as it can, in rising or falling order, so a missing barrier gives wrong numbers.
-// - The blocks of a cluster likewise run as far as they can. It is an error to reach into one that has
+// - The blocks of a cluster likewise run as far as they can. It is an error to reach into one that
+// has
 //   not started or has ended, and for a kernel that may start early not to wait for the one before.
 // - Queued work can be put off until the host waits for it, so a missing wait gives wrong numbers.
 // - A graph holds copies of its launches' arguments. Allocating or waiting while it is recorded is
@@ -35,7 +36,7 @@ struct Machine {
   int generation = 9;
   int compiled_generation = 9;  ///< the newest that the build has kernels for
   int multiprocessors = 32;
-  int shared_bytes = 227 << 10;  ///< the most for a block
+  int shared_bytes = 227 << 10;   ///< the most for a block
   Index memory = Index{1} << 30;  ///< of all cards together
   bool has_cublas = true;
 };

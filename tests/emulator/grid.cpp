@@ -1,4 +1,5 @@
-// Blocks run one after another, or within a cluster up to its next barrier. Each thread is a fiber, which runs until it meets a barrier.
+// Blocks run one after another, or within a cluster up to its next barrier. Each thread is a fiber,
+// which runs until it meets a barrier.
 
 #include "emulator/grid.h"
 
@@ -37,14 +38,18 @@ struct SharedArray {
 class Block {
  public:
   Block(const Launch& launch, bool highest_first, const std::function<void()>& kernel)
-      : threads_(launch.threads), sized_(launch.shared_bytes / sizeof(float)), highest_first_(highest_first), kernel_(kernel) {}
+      : threads_(launch.threads),
+        sized_(launch.shared_bytes / sizeof(float)),
+        highest_first_(highest_first),
+        kernel_(kernel) {}
 
   unsigned nth(unsigned i, unsigned count) const { return highest_first_ ? count - 1 - i : i; }
 
   void reset() {
     std::ranges::fill(threads_, Thread{});
     fill_with_garbage(sized_.data(), sized_.size() * sizeof(float));
-    for (SharedArray& array : shared_) fill_with_garbage(array.words.data(), 4 * array.words.size());
+    for (SharedArray& array : shared_)
+      fill_with_garbage(array.words.data(), 4 * array.words.size());
   }
 
   /// Up to its end, or to the cluster's barrier, which gives true.
@@ -58,7 +63,9 @@ class Block {
 
   Thread& thread() { return threads_[threadIdx.x]; }
   float* sized() { return sized_.data(); }
-  bool is_running() const { return threads_.front().stop != Stop::start && threads_.front().stop != Stop::end; }
+  bool is_running() const {
+    return threads_.front().stop != Stop::start && threads_.front().stop != Stop::end;
+  }
   bool has_awaited() const { return std::ranges::all_of(threads_, &Thread::has_awaited); }
 
   void wait(Stop stop) {
@@ -135,7 +142,8 @@ void run_cluster(unsigned first, bool starts_early) {
       waiting += running->run() ? 1 : 0;
     }
     if (!broken_rule.empty()) throw Error("{}", std::exchange(broken_rule, {}));
-    if (waiting > 0 && waiting < size) throw Error("only {} of {} blocks reached the cluster's barrier", waiting, size);
+    if (waiting > 0 && waiting < size)
+      throw Error("only {} of {} blocks reached the cluster's barrier", waiting, size);
   }
   if (starts_early && !std::ranges::all_of(cluster, &Block::has_awaited)) {
     throw Error("a kernel that may start early did not wait for the one before");
@@ -150,7 +158,8 @@ void run_grid(const Launch& launch, bool highest_first, const std::function<void
   std::vector<Block> blocks(launch.cluster, Block(launch, highest_first, kernel));
   cluster = blocks;
   const unsigned clusters = launch.blocks / launch.cluster;
-  for (unsigned i = 0; i < clusters; ++i) run_cluster(blocks.front().nth(i, clusters) * launch.cluster, launch.starts_early);
+  for (unsigned i = 0; i < clusters; ++i)
+    run_cluster(blocks.front().nth(i, clusters) * launch.cluster, launch.starts_early);
 }
 
 void await_earlier_work() { running->thread().has_awaited = true; }
@@ -160,7 +169,8 @@ void arrive_in_cluster() {
 }
 
 void wait_for_cluster() {
-  if (!std::exchange(running->thread().has_arrived, false)) broken_rule = "a thread waited without arriving";
+  if (!std::exchange(running->thread().has_arrived, false))
+    broken_rule = "a thread waited without arriving";
   running->wait(Stop::cluster_barrier);
 }
 
@@ -172,7 +182,8 @@ float* in_block_of_cluster(int member, float* own) {
     return own;
   }
   Block& other = cluster[member];
-  if (&other != running && !other.is_running()) broken_rule = "a block reached into one that was not running";
+  if (&other != running && !other.is_running())
+    broken_rule = "a block reached into one that was not running";
   if (running->thread().has_arrived) broken_rule = "a block reached into another after arriving";
   return other.sized() + (own - running->sized());
 }

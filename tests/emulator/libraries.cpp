@@ -49,7 +49,8 @@ struct Stored {
     }
   }
 
-  /// The BLAS is not built with ASan, so it works on copies, which are checked. `first` is in elements.
+  /// The BLAS is not built with ASan, so it works on copies, which are checked. `first` is in
+  /// elements.
   std::vector<float> read(int card, Index first, Rounding rounding = Rounding::none) const {
     std::vector<float> values(static_cast<std::size_t>(columns - 1) * leading + rows);
     const std::size_t size = rounding == Rounding::stored_as_bf16 ? 2 : 4;
@@ -108,15 +109,18 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming)
-static cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
-    int m, int n, int k, const void* alpha, const void* a, cudaDataType a_type, int lda, long long a_stride,
-    const void* b, cudaDataType b_type, int ldb, long long b_stride, const void* beta, void* c, cudaDataType c_type,
-    int ldc, long long c_stride, int count, cublasComputeType_t compute, cublasGemmAlgo_t /*only*/) {
+static cublasStatus_t cublasGemmStridedBatchedEx(
+    cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op, int m, int n, int k,
+    const void* alpha, const void* a, cudaDataType a_type, int lda, long long a_stride,
+    const void* b, cudaDataType b_type, int ldb, long long b_stride, const void* beta, void* c,
+    cudaDataType c_type, int ldc, long long c_stride, int count, cublasComputeType_t compute,
+    cublasGemmAlgo_t /*only*/) {
   return blas_call([&] {
     if (handle->stream == nullptr) throw Error("sgemm on the default stream");
     if (handle->workspace == nullptr) expect_no_recording("sgemm, with no workspace,");
     const bool is_fast = compute == CUBLAS_COMPUTE_32F_FAST_TF32;
-    if (a_type != b_type || c_type != CUDA_R_32F || (a_type == CUDA_R_16BF && is_fast)) throw Error("gemm: these types do not go together");
+    if (a_type != b_type || c_type != CUDA_R_32F || (a_type == CUDA_R_16BF && is_fast))
+      throw Error("gemm: these types do not go together");
     if (count > 1 && c_stride < Index{n - 1} * ldc + m) throw Error("gemm: the results overlap");
     if (this_thread().recording == nullptr) ++state().calls.launches;
     Rounding rounding = is_fast || handle->tf32 ? Rounding::tf32 : Rounding::none;
@@ -124,15 +128,18 @@ static cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOp
     const Stored left(a, a_op, m, k, lda);
     const Stored right(b, b_op, k, n, ldb);
     const Stored result(c, CUBLAS_OP_N, m, n, ldc);
-    handle->stream->add([=, scale = *static_cast<const float*>(alpha), keep = *static_cast<const float*>(beta), own = *handle] {
+    handle->stream->add([=, scale = *static_cast<const float*>(alpha),
+                         keep = *static_cast<const float*>(beta), own = *handle] {
       if (own.workspace != nullptr) {
         state().memory.expect_allocated(own.workspace, own.workspace_bytes, own.card);
       }
       const auto letter = [](cublasOperation_t op) { return op == CUBLAS_OP_T ? "T" : "N"; };
       for (int i = 0; i < count; ++i) {
         std::vector<float> sums = result.read(own.card, i * c_stride);
-        sgemm_(letter(a_op), letter(b_op), &m, &n, &k, &scale, left.read(own.card, i * a_stride, rounding).data(),
-               &lda, right.read(own.card, i * b_stride, rounding).data(), &ldb, &keep, sums.data(), &ldc, 1, 1);
+        sgemm_(letter(a_op), letter(b_op), &m, &n, &k, &scale,
+               left.read(own.card, i * a_stride, rounding).data(), &lda,
+               right.read(own.card, i * b_stride, rounding).data(), &ldb, &keep, sums.data(), &ldc,
+               1, 1);
         std::ranges::copy(sums, static_cast<float*>(c) + i * c_stride);
       }
     });
@@ -142,8 +149,9 @@ static cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOp
 cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
                               int m, int n, int k, const float* alpha, const float* a, int lda,
                               const float* b, int ldb, const float* beta, float* c, int ldc) {
-  return cublasGemmStridedBatchedEx(handle, a_op, b_op, m, n, k, alpha, a, CUDA_R_32F, lda, 0, b, CUDA_R_32F, ldb, 0,
-                                    beta, c, CUDA_R_32F, ldc, 0, 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+  return cublasGemmStridedBatchedEx(handle, a_op, b_op, m, n, k, alpha, a, CUDA_R_32F, lda, 0, b,
+                                    CUDA_R_32F, ldb, 0, beta, c, CUDA_R_32F, ldc, 0, 1,
+                                    CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
 void* cublas_function(const char* name) {

@@ -69,7 +69,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int card) {
   return call([&] {
     expect_card(card);
     const Machine& machine = state().machine;
-    *properties = {"Emulator", machine.generation, machine.multiprocessors, static_cast<std::size_t>(machine.shared_bytes)};
+    *properties = {"Emulator", machine.generation, machine.multiprocessors,
+                   static_cast<std::size_t>(machine.shared_bytes)};
   });
 }
 
@@ -81,7 +82,9 @@ cudaError_t cudaSetDevice(int card) {
 }
 
 cudaError_t compiled_generation(int* generation) {
-  return call([&] { *generation = std::min(state().machine.generation, state().machine.compiled_generation); });
+  return call([&] {
+    *generation = std::min(state().machine.generation, state().machine.compiled_generation);
+  });
 }
 
 cudaError_t clusters_at_once(int* count, int size, int /*shared_bytes*/) {
@@ -90,7 +93,8 @@ cudaError_t clusters_at_once(int* count, int size, int /*shared_bytes*/) {
 
 cudaError_t allow_shared_bytes(const void* kernel, int bytes) {
   return call([&] {
-    if (bytes > state().machine.shared_bytes) throw Error("no block has {} bytes of shared memory", bytes);
+    if (bytes > state().machine.shared_bytes)
+      throw Error("no block has {} bytes of shared memory", bytes);
     state().shared_bytes[kernel] = bytes;
   });
 }

@@ -37,7 +37,7 @@ struct State {
   Machine machine;
   Calls calls;
   DeviceMemory memory;
-  std::map<const char*, std::size_t> pinned;  // address -> bytes
+  std::map<const char*, std::size_t> pinned;        // address -> bytes
   std::map<const void*, std::size_t> shared_bytes;  // kernel -> the most that it may ask for
   std::set<Queue*> queues;
   std::string crash;  // why the card stopped; every call fails from then on

@@ -139,8 +139,8 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
   });
 }
 
-cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::vector<std::uintptr_t> words,
-                   std::function<void()> thread) {
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
+                   std::vector<std::uintptr_t> words, std::function<void()> thread) {
   return call([&] {
     const unsigned blocks = config.gridDim.x;
     const unsigned threads = config.blockDim.x;
@@ -153,7 +153,8 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::ve
       if (std::min(state().machine.generation, state().machine.compiled_generation) < 9) {
         throw Error("clusters and early starts need compute capability 9.0");
       }
-      if (attribute.id == cudaLaunchAttributeClusterDimension) shape.cluster = attribute.val.clusterDim.x;
+      if (attribute.id == cudaLaunchAttributeClusterDimension)
+        shape.cluster = attribute.val.clusterDim.x;
       shape.starts_early |= attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization;
     }
     if (shape.cluster > 8 || blocks % shape.cluster != 0) throw Error("invalid cluster size");

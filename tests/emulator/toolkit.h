@@ -155,13 +155,14 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
 cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
 
 /// `words` are the arguments' bytes, in which the card looks for pointers that it cannot follow.
-cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::vector<std::uintptr_t> words,
-                   std::function<void()> thread);
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
+                   std::vector<std::uintptr_t> words, std::function<void()> thread);
 
 cudaError_t allow_shared_bytes(const void* kernel, int bytes);
 
 template <class... Parameters>
-cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribute /*only*/, int bytes) {
+cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribute /*only*/,
+                                 int bytes) {
   return allow_shared_bytes(reinterpret_cast<const void*>(kernel), bytes);
 }
 
@@ -181,7 +182,8 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
                                const std::type_identity_t<Parameters>&... arguments) {
   std::vector<std::uintptr_t> words;
   (append_words(arguments, words), ...);
-  return launch(*config, reinterpret_cast<const void*>(kernel), std::move(words), [=] { kernel(arguments...); });
+  return launch(*config, reinterpret_cast<const void*>(kernel), std::move(words),
+                [=] { kernel(arguments...); });
 }
 
 // ---- cuBLAS and the sort ----

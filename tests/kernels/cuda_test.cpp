@@ -48,8 +48,9 @@ TEST_P(Cuda, PassesTheTableWithoutItsTuning) {
 
 // One has no clusters and little shared memory. One has clusters, but no kernels that use them.
 TEST(EmulatedCuda, PassesTheRecurrentRowsOnOlderCardsAndBuilds) {
-  for (const emulator::Machine& older : {emulator::Machine{.generation = 7, .shared_bytes = 64 << 10},
-                                         emulator::Machine{.compiled_generation = 8, .multiprocessors = 4}}) {
+  for (const emulator::Machine& older :
+       {emulator::Machine{.generation = 7, .shared_bytes = 64 << 10},
+        emulator::Machine{.compiled_generation = 8, .multiprocessors = 4}}) {
     const emulator::UseMachine machine(older);
     expect_passed(check_device(emulator::device(), Coverage::small, "recurrent"));
   }
@@ -292,7 +293,8 @@ TEST(EmulatedCuda, NamesWhatTheMachineLacks) {
   EXPECT_EQ(error_on({.driver_version = 12040}),
             "the NVIDIA driver supports CUDA 12.4, and this build needs CUDA 13");
   EXPECT_THAT(error_on({}, {.index = 2}), HasSubstr("there is no card 2"));
-  EXPECT_THAT(error_on({.generation = 7}, {.precision = Precision::tf32}), HasSubstr("has no tf32"));
+  EXPECT_THAT(error_on({.generation = 7}, {.precision = Precision::tf32}),
+              HasSubstr("has no tf32"));
   EXPECT_EQ(error_on({.has_cublas = false}), "cannot load cuBLAS");
 }
 

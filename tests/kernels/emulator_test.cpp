@@ -38,7 +38,8 @@ class Emulator : public testing::Test {
 
   /// Two blocks of one thread, with a float of shared memory each.
   template <class... Arguments>
-  void start_with(cudaLaunchAttribute attribute, void (*kernel)(Arguments...), Arguments... arguments) const {
+  void start_with(cudaLaunchAttribute attribute, void (*kernel)(Arguments...),
+                  Arguments... arguments) const {
     const cudaLaunchConfig_t config{2, 1, stream, sizeof(float), &attribute, 1};
     cudaLaunchKernelEx(&config, kernel, arguments...);
   }
@@ -171,24 +172,27 @@ void swap_blocks(int* out, bool all_started) {
     wait_for_cluster();
   };
   if (all_started) meet();
-  *in_block_of_cluster(1 - static_cast<int>(blockIdx.x), shared_floats()) = static_cast<float>(blockIdx.x);
+  *in_block_of_cluster(1 - static_cast<int>(blockIdx.x), shared_floats()) =
+      static_cast<float>(blockIdx.x);
   meet();
   out[blockIdx.x] = static_cast<int>(*shared_floats());
 }
 
 TEST_F(Emulator, BlocksOfAClusterReachEachOtherOnlyOnceAllHaveStarted) {
   start_with(kPair, swap_blocks, ints(), true);
-  EXPECT_THAT(std::vector(std::from_range, read() | std::views::take(2)), testing::ElementsAre(1, 0));
+  EXPECT_THAT(std::vector(std::from_range, read() | std::views::take(2)),
+              testing::ElementsAre(1, 0));
   start_with(kPair, swap_blocks, ints(), false);
   EXPECT_THAT(finish(), HasSubstr("reached into one that was not running"));
 }
 
 TEST_F(Emulator, ABlockThatHasEndedCannotBeReached) {
-  start_with(kPair, +[] {
-    arrive_in_cluster();
-    wait_for_cluster();
-    *in_block_of_cluster(1 - static_cast<int>(blockIdx.x), shared_floats()) = 0;
-  });
+  start_with(
+      kPair, +[] {
+        arrive_in_cluster();
+        wait_for_cluster();
+        *in_block_of_cluster(1 - static_cast<int>(blockIdx.x), shared_floats()) = 0;
+      });
   EXPECT_THAT(finish(), HasSubstr("reached into one that was not running"));
 }
 

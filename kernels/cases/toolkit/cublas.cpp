@@ -18,7 +18,8 @@ class CublasGemm final : public CardPeer {
     cublasHandle_t handle = nullptr;
     check(cublas_.create(&handle));
     handle_.reset(handle, cublas_.destroy);
-    if (card.precision() != Precision::fp32) check(cublas_.set_math_mode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
+    if (card.precision() != Precision::fp32)
+      check(cublas_.set_math_mode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
   }
 
   // Column-major, so it is asked for c' = b' a'.

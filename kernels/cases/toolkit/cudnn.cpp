@@ -117,8 +117,9 @@ class CudnnLstm final : public CardPeer {
                CUDNN_RNN_SINGLE_INP_BIAS,
                args.directions == 2 ? CUDNN_BIDIRECTIONAL : CUDNN_UNIDIRECTIONAL,
                CUDNN_LINEAR_INPUT, CUDNN_DATA_FLOAT, CUDNN_DATA_FLOAT,
-               card.precision() != Precision::fp32 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH, card.narrow(args.input), hidden,
-               hidden, 1, no_dropout_.get(), CUDNN_RNN_PADDED_IO_DISABLED);
+               card.precision() != Precision::fp32 ? CUDNN_DEFAULT_MATH : CUDNN_FMA_MATH,
+               card.narrow(args.input), hidden, hidden, 1, no_dropout_.get(),
+               CUDNN_RNN_PADDED_IO_DISABLED);
   }
 
   void describe_batch(const RecurrentArgs& args) {

@@ -28,7 +28,8 @@ cudaError_t sort_pairs(void* room, std::size_t& room_bytes, Pairs in, Pairs out,
 /// which may be older than the card.
 cudaError_t compiled_generation(int* generation);
 
-/// How many clusters of `size` blocks, with this much shared memory each, the current card runs at once.
+/// How many clusters of `size` blocks, with this much shared memory each, the current card runs at
+/// once.
 cudaError_t clusters_at_once(int* count, int size, int shared_bytes);
 
 #ifdef __CUDACC__

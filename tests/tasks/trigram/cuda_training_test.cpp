@@ -17,7 +17,8 @@ class CudaLanguage : public CudaTest {
   CudaLanguage() {
     for (const Document& document : text.documents) {
       for (const WordIds& sentence : document) {
-        sentences.emplace_back(sentence.begin(), is_emulated() ? sentence.begin() + 4 : sentence.end());
+        sentences.emplace_back(sentence.begin(),
+                               is_emulated() ? sentence.begin() + 4 : sentence.end());
       }
     }
   }
@@ -32,7 +33,8 @@ class CudaLanguage : public CudaTest {
   }
 
   LanguageModel language_model(Context& context, bool both_ways) const {
-    return {context, find_word_classes(sentences, text.words.size()),
+    return {context,
+            find_word_classes(sentences, text.words.size()),
             {.embedding = hidden / 2, .hidden = hidden, .both_ways = both_ways, .dropout = 0.1}};
   }
 
@@ -59,7 +61,8 @@ TEST_P(CudaLanguage, TheFirstFiftyLossesOnRunningTextAreTheCpus) {
   options.batch = 4;
   expect_the_cpus_losses([&](Context& context) {
     const LanguageModel model = language_model(context, false);
-    StreamTask task(context, model, {.count = options.batch, .piece = is_emulated() ? 4 : 32}, ids, {});
+    StreamTask task(context, model, {.count = options.batch, .piece = is_emulated() ? 4 : 32}, ids,
+                    {});
     return first_losses(context, task, options);
   });
 }

@@ -30,8 +30,8 @@ struct Conformance {
 /// plainly and the others as a graph. The first two must agree with the reference, and the last two
 /// give the same bytes.
 ///
-/// With TF32 or bf16 only the kernels that call cuBLAS are run, and of those not the ReLU RNN: a unit that
-/// a rounded product tips past zero has a quite different gradient.
+/// With TF32 or bf16 only the kernels that call cuBLAS are run, and of those not the ReLU RNN: a
+/// unit that a rounded product tips past zero has a quite different gradient.
 Conformance check_device(const Device& device, Coverage coverage, const std::string& kernel = {});
 
 }  // namespace reel::kernels::cases
