@@ -11,6 +11,7 @@ namespace reel::emulator {
 namespace {
 
 constexpr std::size_t kRange = std::size_t{1} << 32;
+constexpr Index kHugePage = Index{2} << 20;
 constexpr Index kAlignment = 256;
 constexpr Index kGap = 1024;  // poisoned, around each allocation
 
@@ -36,6 +37,7 @@ DeviceMemory::DeviceMemory()
     : base_(static_cast<char*>(
           mmap(nullptr, kRange, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))) {
   if (base_ == MAP_FAILED) throw Error("cannot reserve addresses for the emulated card");
+  madvise(base_, kRange, MADV_HUGEPAGE);  // each launch changes every page's protection twice
   ASAN_POISON_MEMORY_REGION(base_, kGap);
 }
 
@@ -90,7 +92,7 @@ void DeviceMemory::forget_arena_poison() const {
 void DeviceMemory::protect(bool closed) const {
   if (allocations_.empty()) return;
   const auto& [last, taken] = *allocations_.rbegin();
-  mprotect(base_, last - base_ + footprint(taken.bytes),
+  mprotect(base_, round_up(last - base_ + footprint(taken.bytes), kHugePage),
            closed ? PROT_NONE : PROT_READ | PROT_WRITE);
 }
 
