@@ -20,6 +20,7 @@ from section_peers import gemm, lstm
 from section_prediction import prediction
 from section_roofline import roofline
 from section_scaling import growth, threads
+from section_tuning import tuning
 
 ROOT = Path(__file__).resolve().parent.parent
 SECTIONS = {
@@ -35,10 +36,12 @@ SECTIONS = {
         roofline,
         threads,
         growth,
+        tuning,
     )
 }
 USUAL = ["epochs", "layers", "prediction", "gemm"]
 CPU_ONLY = {"prediction", "ladders", "threads"}
+CARD_ONLY = {"tuning"}
 NEED_DATA = {"epochs", "prediction", "threads"}
 
 
@@ -104,7 +107,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--device must be cpu, cuda or cuda:N")
     if args.device == "cpu" and args.precision != "fp32":
         parser.error("the CPU computes in fp32")
-    possible = [name for name in SECTIONS if args.device == "cpu" or name not in CPU_ONLY]
+    barred = CARD_ONLY if args.device == "cpu" else CPU_ONLY
+    possible = [name for name in SECTIONS if name not in barred]
     unnamed = [name for name in possible if name in USUAL or (args.all and name != "language")]
     named = args.only if args.only and not args.all else unnamed
     added = [name for name, given in (("roofline", args.plot), ("language", args.corpus)) if given]
@@ -112,7 +116,7 @@ def parse_arguments() -> argparse.Namespace:
     if "language" in args.only and not args.corpus:
         parser.error("the section language needs --corpus")
     if impossible := [name for name in args.only if name not in possible]:
-        parser.error(f"only the CPU has the section {impossible[0]}")
+        parser.error(f"{args.device} has no section {impossible[0]}")
 
     args.data, args.build = [data.resolve() for data in args.data], args.build.resolve()
     if args.test is None and (beside := args.data[0].with_stem("test")).exists():

@@ -21,6 +21,7 @@ void print_help() {
   std::puts(
       "reel-bench [--device cpu|cuda|cuda:N] [--precision fp32|tf32|bf16]\n"
       "           [--threads N]   default: every core, and two for the layer/ rows\n"
+      "           [--without nothing|persistent|tuning]   on a card, to see what that gains\n"
       "           [--simd NAME]   default: the best instruction set\n"
       "           [--model FILE --texts FILE]   adds the predict/ rows; one text a line\n"
       "and the options of");
@@ -40,10 +41,12 @@ Options parse(std::span<char*> arguments) {
   Options options;
   DeviceChoice choice{.name = "cpu"};
   std::string threads = "0";
+  std::string without = "nothing";
   const std::map<std::string_view, std::string*> values = {
       {"--device", &choice.name},  {"--precision", &choice.precision},
       {"--threads", &threads},     {"--simd", &options.cpu.simd},
-      {"--model", &options.model}, {"--texts", &options.texts}};
+      {"--model", &options.model}, {"--texts", &options.texts},
+      {"--without", &without}};
   for (auto next = arguments.begin(); next != arguments.end();) {
     const std::string_view argument = *next++;
     const std::string_view name = argument.substr(0, argument.find('='));
@@ -56,7 +59,12 @@ Options parse(std::span<char*> arguments) {
   if (options.model.empty() != options.texts.empty())
     throw Error("--model and --texts go together");
   options.cpu.threads = thread_count(threads);
-  choice.open_card = [&](const CudaOptions& card) {
+  if (without != "nothing" &&
+      (choice.name == "cpu" || (without != "persistent" && without != "tuning")))
+    throw Error("--without takes persistent or tuning, on a card");
+  choice.open_card = [&](CudaOptions card) {
+    card.tuned = without != "tuning";
+    card.persistent = without != "persistent";
     return Device::cuda(options.card.emplace(card));
   };
   choose_device(choice);  // throws if it cannot be had

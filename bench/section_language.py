@@ -45,7 +45,7 @@ def language(runner: Runner, settings: Settings) -> Section:
     slower = [f"{job} {middle(rates)}" for job, rates in theirs.items() if job not in best]
     paragraphs = [
         "## Training the word language model",
-        "In thousands of words a second. reel's time includes batching, and PyTorch's leaves it out.",
+        "In thousands of words a second. reel's time includes batching, and PyTorch's does not.",
         table(["reel", "PyTorch", "Its best variant", "Speed-up"], rows),
         f"PyTorch's slower variants: {', '.join(slower) or MISSING}.",
     ]

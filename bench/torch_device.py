@@ -31,7 +31,10 @@ class Device:
     def mixed_precision(self) -> AbstractContextManager[object]:
         """For a forward pass. As in reel, bf16 is for products, and the weights stay in fp32."""
         enabled = self.precision == "bf16"
-        return torch.autocast(self.place.type, torch.bfloat16, enabled, cache_enabled=False)
+        scope: AbstractContextManager[object] = torch.autocast(
+            self.place.type, torch.bfloat16, enabled, cache_enabled=False
+        )
+        return scope
 
     def describe(self) -> str:
         if not self.is_card:

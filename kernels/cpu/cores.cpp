@@ -36,7 +36,7 @@ std::optional<int> quota_cores(const fs::path& root) {
                                               std::getline(groups, controllers, ':') &&
                                               std::getline(groups, path);) {
     const bool version_2 = controllers.empty();
-    if (!version_2 && (',' + controllers + ',').find(",cpu,") == std::string::npos) continue;
+    if (!version_2 && !(',' + controllers + ',').contains(",cpu,")) continue;
     // Every ancestor's limit holds too. A container may see only its own group, at the top.
     const fs::path top = root / (version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/cpu");
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {

@@ -49,9 +49,6 @@ Card::Card(const CudaOptions& options)
   for (int i = 1; i < std::ssize(clusters_) && compiled >= kFirstWithClusters; ++i) {
     check(gpu::clusters_at_once(&clusters_[i], 1 << i, most_shared_bytes_), "describe itself");
   }
-  if (knob("SAY", 0))
-    std::fprintf(stderr, "clusters %d %d %d %d\n", clusters_[0], clusters_[1], clusters_[2],
-                 clusters_[3]);
   work_stream_ = make_stream();
 }
 

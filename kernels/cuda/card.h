@@ -5,17 +5,11 @@
 
 #include <array>
 #include <bit>
-#include <cstdlib>
 #include <memory>
 #include <string>
 #include <type_traits>
 
 namespace reel::kernels::gpu {
-
-inline int knob(const char* name, int usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}
 
 /// Owns one of CUDA's handles. Its errors on the way out have nowhere to go.
 template <class Handle>
@@ -31,6 +25,7 @@ class Card {
   int index() const { return options_.index; }
   Precision precision() const { return options_.precision; }
   bool is_tuned() const { return options_.tuned; }
+  bool may_persist() const { return options_.tuned && options_.persistent; }
   /// The first digit of the compute capability: 9 for an H100.
   int generation() const { return generation_; }
   int multiprocessors() const { return clusters_[0]; }

@@ -69,7 +69,7 @@ void CudaBackend::clear_fault() {
 }
 
 bool CudaBackend::add_if_small(const std::optional<SmallOp>& op) {
-  if (!op || !stream_.card().is_tuned() || knob("NOSMALL", 0)) return false;
+  if (!op || !stream_.card().is_tuned()) return false;
   stream_.add(*op);
   return true;
 }

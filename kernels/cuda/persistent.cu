@@ -11,6 +11,8 @@
 #include "cuda/persistent_plan.h"
 #include "cuda/recurrent_unit.h"
 
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): shared memory has 32-bit
+// addresses
 namespace reel::kernels::gpu {
 namespace {
 
@@ -80,6 +82,14 @@ struct Block {
     if (quad >= plan.quads) return;
     const int first = place(quad * kQuad);
     longest[quad] = first < packing.batch ? packing.lengths[packing.order[first]] : 0;
+  }
+
+  /// This thread's h W, for gate g.
+  __device__ float sum_of_parts(int g) const {
+    const float* part = sums + slot * plan.columns + g * plan.units + own_unit;
+    float sum = 0;
+    for (int i = 0; i < plan.parts; ++i) sum += part[i * slots() * plan.columns];
+    return sum;
   }
 
   // What a block writes before it arrives, the others may read once they have waited.
@@ -190,12 +200,7 @@ __global__ void __launch_bounds__(kPersistentThreads, 1)
   for (int t = 0; t < steps; ++t) {
     if (t > 0 || is_given) multiply_forward(block, t);
     __syncthreads();
-    const auto hw = [&](int g) {
-      const float* part = block.sums + block.slot * plan.columns + g * plan.units + block.own_unit;
-      float sum = 0;
-      for (int i = 0; i < plan.parts; ++i) sum += part[i * block.slots() * plan.columns];
-      return sum;
-    };
+    const auto hw = [&](int g) { return block.sum_of_parts(g); };
     if (unit.has_step(t)) {
       state = Own::forward(z, bias, hw, state.c);
       if (unit.has_step(t + 1)) send(t + 1, state.h);
@@ -293,3 +298,4 @@ bool CudaBackend::backward_on_chip(const RecurrentArgs& args, const RecurrentGra
 }
 
 }  // namespace reel::kernels::gpu
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

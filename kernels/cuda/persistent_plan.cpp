@@ -8,6 +8,8 @@ namespace {
 constexpr Index kMostWaves =
     2;  // of clusters, one after another; beyond, cuBLAS fills the card better
 
+constexpr int kMostParts = 4;  // each is one more read for every gate
+
 PersistentPlan plan_of(const RecurrentArgs& args, int cluster, int quads) {
   const auto whole = [](Index count, Index step) {
     return static_cast<int>(round_up(count, step));
@@ -20,7 +22,7 @@ PersistentPlan plan_of(const RecurrentArgs& args, int cluster, int quads) {
   plan.depth = whole(args.hidden, kWarp);
   plan.parts = 1;
   const int tasks = quads * plan.columns / kWarp;
-  while (2 * plan.parts * tasks <= kPersistentThreads / kWarp && plan.parts < knob("PARTS", 4))
+  while (2 * plan.parts * tasks <= kPersistentThreads / kWarp && plan.parts < kMostParts)
     plan.parts *= 2;
   return plan;
 }
@@ -34,12 +36,11 @@ Index cycles_of(const PersistentPlan& plan) {
 
 std::optional<PersistentPlan> plan_persistent(const Card& card, const RecurrentArgs& args) {
   constexpr Index kMostHidden = 1024;  // more than fits any card, and few enough for ints
-  if (!card.is_tuned() || args.hidden > kMostHidden || knob("NOPERSIST", 0)) return std::nullopt;
+  if (!card.may_persist() || args.hidden > kMostHidden) return std::nullopt;
   std::optional<PersistentPlan> best;
   Index least = 0;
   for (int cluster = 1; cluster <= Card::kLargestCluster && card.clusters_at_once(cluster) > 0;
        cluster *= 2) {
-    if (knob("CLUSTER", cluster) != cluster) continue;
     for (int quads = 1; quads <= kMostQuads; ++quads) {
       const PersistentPlan plan = plan_of(args, cluster, quads);
       const Index waves =

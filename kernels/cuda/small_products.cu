@@ -58,6 +58,24 @@ class SpanLoader {
   float values_[kLoads]{};
 };
 
+/// Writes the tile. The teams' sums meet where the spans were.
+__device__ void add_teams(const Product& p, int top, int left, const Square& sums, int team,
+                          int row, int column) {
+  auto& memory = shared<ProductMemory>();
+  const auto sum_of = [&](int own, int i) {
+    return (own < 2 ? memory.a : memory.b)[own % 2 * kSide + i].data();
+  };
+  for (int i = 0; i < 4; ++i) four_at(sum_of(team, row + i) + column) = sums[i];
+  __syncthreads();
+  const int j = left + lane();
+  for (int i = warp(); i < kSide && top + i < p.m && j < p.n; i += kBlock / kWarp) {
+    float sum = 0;
+    for (int own = 0; own < kTeams; ++own) sum += sum_of(own, i)[lane()];
+    float& c = p.c[(top + i) * p.c_row + j];
+    c = sum + (p.accumulate ? c : (p.bias != nullptr ? p.bias[j] : 0));
+  }
+}
+
 __global__ void __launch_bounds__(kBlock, 2)
     multiply_tiles(const __grid_constant__ ProductList list) {
   int which = 0;
@@ -100,19 +118,7 @@ __global__ void __launch_bounds__(kBlock, 2)
     __syncthreads();
   }
 
-  // The teams' sums take the spans' place.
-  const auto sum_of = [&](int own, int i) {
-    return (own < 2 ? memory.a : memory.b)[own % 2 * kSide + i].data();
-  };
-  for (int i = 0; i < 4; ++i) four_at(sum_of(team, row + i) + column) = sums[i];
-  __syncthreads();
-  const int j = left + lane();
-  for (int i = warp(); i < kSide && top + i < p.m && j < p.n; i += kBlock / kWarp) {
-    float sum = 0;
-    for (int own = 0; own < kTeams; ++own) sum += sum_of(own, i)[lane()];
-    float& c = p.c[(top + i) * p.c_row + j];
-    c = sum + (p.accumulate ? c : (p.bias != nullptr ? p.bias[j] : 0));
-  }
+  add_teams(p, top, left, sums, team, row, column);
 }
 
 }  // namespace
@@ -121,7 +127,7 @@ bool CudaBackend::is_small(const Product& p) const {
   const Card& card = stream_.card();
   const Index depth = p.next_a != nullptr ? 2 * p.k : p.k;
   const Index work = round_up(p.m, kSide) * round_up(p.n, kSide) * std::max<Index>(depth, +kSpan);
-  const Index most = Index{card.precision() == Precision::fp32 ? knob("MOST", 160) : 40} << 20;
+  const Index most = Index{card.precision() == Precision::fp32 ? 160 : 40} << 20;
   return card.is_tuned() && depth <= 2048 && work <= most;
 }
 

@@ -113,7 +113,7 @@ Index parts_for(const Card& card, Index batch, Index depth, Index columns) {
   constexpr Index kTile = 64, kLeastDepth = 64;
   const Index tiles = divide_up(batch, kTile) * divide_up(columns, kTile);
   Index parts = 1;
-  while (card.is_tuned() && 2 * parts * tiles <= card.multiprocessors() * knob("FILL", 4) / 4 &&
+  while (card.is_tuned() && 2 * parts * tiles <= card.multiprocessors() &&
          depth % (16 * parts) == 0 && depth / (2 * parts) >= kLeastDepth) {
     parts *= 2;
   }

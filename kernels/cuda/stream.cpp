@@ -15,7 +15,7 @@ cudaLaunchConfig_t Stream::configure(Grid grid,
     cluster.id = cudaLaunchAttributeClusterDimension;
     cluster.val.clusterDim = {static_cast<unsigned>(grid.cluster), 1, 1};
   }
-  if (card_.overlaps_launches() && !knob("NOPDL", 0)) {
+  if (card_.overlaps_launches()) {
     cudaLaunchAttribute& overlap = attributes[config.numAttrs++];
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;

@@ -60,8 +60,7 @@ void write_report(PageFile& page, const Model& model, const std::vector<Example>
 /// As a shell must be given it.
 std::string quoted(const std::string& word) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_-+=.,/:@").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@").contains(static_cast<char>(c));
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   std::string text = "'";

@@ -28,7 +28,7 @@ bool misses_value(const Span& span, std::string_view text) {
   if (span.value.empty() || length_of(span.value) != length) return false;
   const std::string_view around =
       substring(text, std::max(span.start - length + 1, 0), span.end + length - 1);
-  return normalize(around).find(normalize(span.value)) != std::string::npos;
+  return normalize(around).contains(normalize(span.value));
 }
 
 void settle_spans(Example& example, NoteCounts& notes) {
@@ -52,7 +52,7 @@ void settle_spans(Example& example, NoteCounts& notes) {
     const std::size_t length = span.end - span.start;
     if (length == 0) {
       notes.add("passed over a span with no text", example.place);
-    } else if (std::string_view(taken).substr(span.start, length).find('x') != taken.npos) {
+    } else if (std::string_view(taken).substr(span.start, length).contains('x')) {
       notes.add("of two spans that overlap, kept the longer or else the first", example.place);
     } else {
       taken.replace(span.start, length, length, 'x');

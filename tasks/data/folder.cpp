@@ -64,7 +64,7 @@ void refuse_splits(const fs::path& folder, std::span<const fs::path> entries) {
   const auto held_out = std::find_if(entries.begin(), entries.end(), is_held_out);
   if (held_out == entries.end()) return;
   const auto train = std::find_if(entries.begin(), entries.end(), [](const fs::path& entry) {
-    return entry.filename().string().find("train") != std::string::npos;
+    return entry.filename().string().contains("train");
   });
   throw Error("{}: holds splits such as {}, which are never read together; name one, as in {}",
               folder.string(), held_out->filename().string(),

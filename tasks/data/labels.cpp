@@ -35,7 +35,7 @@ void split_into(std::string_view label, std::string_view joiners, std::vector<st
 
 std::vector<std::string> split_label(std::string_view label, std::string_view joiners) {
   std::vector<std::string> names;
-  if (joiners.find(',') != joiners.npos && is_between(label, '[', ']')) {
+  if (joiners.contains(',') && is_between(label, '[', ']')) {
     split_into(inside(label), ",", names);
     for (std::string& name : names) {
       if (is_between(name, '\'', '\'') || is_between(name, '"', '"')) {

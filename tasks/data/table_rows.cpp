@@ -18,7 +18,7 @@ std::string_view first_line(std::string_view text) {
 /// Apostrophes before the sign count too, so that text which has its own reads back with them.
 bool is_formula(std::string_view text) {
   const std::size_t sign = text.find_first_not_of('\'');
-  return sign != text.npos && std::string_view("=+-@").find(text[sign]) != text.npos;
+  return sign != text.npos && std::string_view("=+-@").contains(text[sign]);
 }
 
 /// One row's worth of libcsv.

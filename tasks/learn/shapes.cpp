@@ -70,7 +70,7 @@ std::string digits(int least, int most, std::mt19937& random) {
 
 Pair vowel_or_consonant(std::mt19937& random) {
   const auto letter = static_cast<char>('a' + below(26, random));
-  return {{letter}, std::string_view("aeiou").find(letter) == std::string_view::npos ? "c" : "v"};
+  return {{letter}, std::string_view("aeiou").contains(letter) ? "v" : "c"};
 }
 
 Pair name_of_digit(std::mt19937& random) {

@@ -12,7 +12,8 @@ namespace {
 enum Term { recogniser, forward, backward, unigram, real_odds, words, unknown_words, spelling };
 
 /// In the order of Term. They were tuned on LibriSpeech's dev-clean, with a model of novels.
-const std::array kUsualWeights = std::to_array<Figure>({{"recogniser", 1},
+constexpr std::array kUsualWeights =
+    std::to_array<std::pair<std::string_view, double>>({{"recogniser", 1},
                                                         {"forward", 0.19},
                                                         {"backward", 0.37},
                                                         {"unigram", -0.63},
@@ -42,7 +43,9 @@ Rescorer::Rescorer(TrigramModel model)
     : model_(std::move(model)),
       context_(model_.parts().context.device()),
       spelling_(spelling_of(model_.parts().words)),
-      weights_(kUsualWeights.begin(), kUsualWeights.end()) {
+      weights_(std::from_range, kUsualWeights | std::views::transform([](const auto& usual) {
+                                  return Figure{std::string(usual.first), usual.second};
+                                })) {
   if (model_.parts().witnesses) return;
   // These balance the witnesses' terms, which a direct model lacks.
   for (const Term term : {forward, backward, unigram, words, unknown_words, spelling})

@@ -108,23 +108,29 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   return blas_call([&] { handle->tf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH; });
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming)
-static cublasStatus_t cublasGemmStridedBatchedEx(
-    cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op, int m, int n, int k,
-    const void* alpha, const void* a, cudaDataType a_type, int lda, long long a_stride,
-    const void* b, cudaDataType b_type, int ldb, long long b_stride, const void* beta, void* c,
-    cudaDataType c_type, int ldc, long long c_stride, int count, cublasComputeType_t compute,
-    cublasGemmAlgo_t /*only*/) {
+namespace {
+
+Rounding rounding_of(cudaDataType a, cudaDataType b, cudaDataType c, cublasComputeType_t compute,
+                     bool tf32_mode) {
+  const bool is_fast = compute == CUBLAS_COMPUTE_32F_FAST_TF32;
+  if (a != b || c != CUDA_R_32F || (a == CUDA_R_16BF && is_fast))
+    throw Error("gemm: these types do not go together");
+  if (a == CUDA_R_16BF) return Rounding::stored_as_bf16;
+  return is_fast || tf32_mode ? Rounding::tf32 : Rounding::none;
+}
+
+cublasStatus_t batched_gemm(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
+                            int m, int n, int k, const void* alpha, const void* a,
+                            cudaDataType a_type, int lda, long long a_stride, const void* b,
+                            cudaDataType b_type, int ldb, long long b_stride, const void* beta,
+                            void* c, cudaDataType c_type, int ldc, long long c_stride, int count,
+                            cublasComputeType_t compute, cublasGemmAlgo_t /*only*/) {
   return blas_call([&] {
     if (handle->stream == nullptr) throw Error("sgemm on the default stream");
     if (handle->workspace == nullptr) expect_no_recording("sgemm, with no workspace,");
-    const bool is_fast = compute == CUBLAS_COMPUTE_32F_FAST_TF32;
-    if (a_type != b_type || c_type != CUDA_R_32F || (a_type == CUDA_R_16BF && is_fast))
-      throw Error("gemm: these types do not go together");
+    const Rounding rounding = rounding_of(a_type, b_type, c_type, compute, handle->tf32);
     if (count > 1 && c_stride < Index{n - 1} * ldc + m) throw Error("gemm: the results overlap");
     if (this_thread().recording == nullptr) ++state().calls.launches;
-    Rounding rounding = is_fast || handle->tf32 ? Rounding::tf32 : Rounding::none;
-    if (a_type == CUDA_R_16BF) rounding = Rounding::stored_as_bf16;
     const Stored left(a, a_op, m, k, lda);
     const Stored right(b, b_op, k, n, ldb);
     const Stored result(c, CUBLAS_OP_N, m, n, ldc);
@@ -146,12 +152,13 @@ static cublasStatus_t cublasGemmStridedBatchedEx(
   });
 }
 
+}  // namespace
+
 cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,
                               int m, int n, int k, const float* alpha, const float* a, int lda,
                               const float* b, int ldb, const float* beta, float* c, int ldc) {
-  return cublasGemmStridedBatchedEx(handle, a_op, b_op, m, n, k, alpha, a, CUDA_R_32F, lda, 0, b,
-                                    CUDA_R_32F, ldb, 0, beta, c, CUDA_R_32F, ldc, 0, 1,
-                                    CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+  return batched_gemm(handle, a_op, b_op, m, n, k, alpha, a, CUDA_R_32F, lda, 0, b, CUDA_R_32F, ldb,
+                      0, beta, c, CUDA_R_32F, ldc, 0, 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
 void* cublas_function(const char* name) {
@@ -164,7 +171,7 @@ void* cublas_function(const char* name) {
       {"cublasSetStream_v2", address(cublasSetStream_v2)},
       {"cublasSetWorkspace_v2", address(cublasSetWorkspace_v2)},
       {"cublasSetMathMode", address(cublasSetMathMode)},
-      {"cublasGemmStridedBatchedEx", address(cublasGemmStridedBatchedEx)},
+      {"cublasGemmStridedBatchedEx", address(batched_gemm)},
       {"cublasSgemm_v2", address(cublasSgemm_v2)}};
   return functions.at(name);
 }

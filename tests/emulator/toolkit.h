@@ -28,7 +28,7 @@ namespace reel::emulator {
 /// Grids and blocks have one dimension.
 struct dim3 {
   unsigned x;
-  dim3(unsigned size = 1) : x(size) {}
+  constexpr dim3(unsigned size = 1) noexcept : x(size) {}
 };
 
 struct alignas(16) float4 {

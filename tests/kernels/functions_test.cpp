@@ -20,8 +20,10 @@ Values arguments() {
               Float::lowest(),
               1 + Float::epsilon(),
               1 - Float::epsilon()};
-  for (double size = Float::min(); size < Float::max(); size *= 1.03) {
+  double size = Float::min();
+  while (size < Float::max()) {
     x.insert(x.end(), {static_cast<float>(size), -static_cast<float>(size)});
+    size *= 1.03;
   }
   for (int i = -20000; i <= 20000; ++i) x.push_back(static_cast<float>(i * 0.00551));
   return x;

@@ -41,7 +41,7 @@ inline testing::AssertionResult refuses(FunctionRef<> action, std::string_view t
     action();
   } catch (const Error& error) {
     const std::string_view message = error.what();
-    const bool right = message.find(text) != message.npos && message.find('\n') == message.npos;
+    const bool right = message.contains(text) && !message.contains('\n');
     return testing::AssertionResult(right) << "the message is: " << message;
   }
   return testing::AssertionFailure() << "nothing was thrown";

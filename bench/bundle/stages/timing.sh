@@ -38,7 +38,7 @@ stage_benchmarks() {
 # compare TABLE [OPTION...]: its speed-ups become the stage's detail.
 compare() {
   prepare_to_time
-  [[ ! ${no_pytorch:-} ]] || { skip "$no_pytorch"; return; }
+  [[ $1 == tuning || ! ${no_pytorch:-} ]] || { skip "$no_pytorch"; return; }
   local status=0 ratios
   attempt "$python" -B "$root/bench/compare.py" "$data/snips/train" --only "$@" --turns 1 \
     --device "$device" --precision "$precision" --build "$root/bin" \
@@ -54,6 +54,7 @@ compare() {
   fi
 }
 
+stage_tuning() { needs_card && compare tuning; }
 stage_layers() { compare layers; }
 stage_epoch() { compare epochs; }
 stage_language() { needs_corpus && compare language --corpus "$corpus"; }

@@ -93,8 +93,7 @@ TEST(Tune, ImprovesOnPoorSettingsAndAlwaysFinishesItsFirstTrial) {
   int trials = 0;
   ModelListener listener;
   listener.on_note = [&](const std::string& note) {
-    if (note.starts_with("trial") && note.find(" * ") != note.npos && ++trials == 2)
-      throw Error("enough");
+    if (note.starts_with("trial") && note.contains(" * ") && ++trials == 2) throw Error("enough");
   };
   EXPECT_REFUSED(tune(Device::cpu(), {sample("test")}, sample("test"), settings, 1e6, listener),
                  "enough");

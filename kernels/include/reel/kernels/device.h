@@ -31,6 +31,8 @@ struct CudaOptions {
   /// Without it, every call is launched by itself, every product goes to cuBLAS, and a loop through
   /// time takes launches at each step. That is slower, and is there to be compared with.
   bool tuned = true;
+  /// Without it, only the loops through time go back to launches at each step.
+  bool persistent = true;
 };
 
 /// Where tensors live and kernels run. Copies share one device, and threads may share them.

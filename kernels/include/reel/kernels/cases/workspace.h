@@ -98,7 +98,7 @@ class Workspace {
 
   Device device_;
   std::shared_ptr<Backend> backend_;
-  std::mt19937 bits_{1};  // NOLINT(cert-*): every device must see the same inputs
+  std::mt19937 bits_{1};  // every device must see the same inputs
   std::vector<Array> arrays_;
 };
 
