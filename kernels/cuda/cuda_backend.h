@@ -69,7 +69,7 @@ class CudaBackend final : public Backend {
   /// sums += the sum of x's rows
   void add_rows(const Real* x, Index rows, Index width, Real* sums);
 
-  /// Up to eight that do not depend on each other. One whose a is ones has one row, and
+  /// Up to kMostProducts that do not depend on each other. One whose a is ones has one row, and
   /// accumulates.
   void multiply(std::span<const Product> products);
   bool is_small(const Product& product) const;

@@ -10,6 +10,7 @@
 #include "cuda/cuda_backend.h"
 #include "cuda/persistent_plan.h"
 #include "cuda/recurrent_unit.h"
+#include "cuda/squares.h"
 
 // NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): shared memory has 32-bit
 // addresses
@@ -103,9 +104,9 @@ struct Block {
   }
 };
 
-/// A warp multiplies a quad of rows, as [depth, 4], by 32 columns of `right`. Each eighth lane
-/// takes every fourth k, so a weight is read once for four rows. A lane gets four columns of one
-/// row: those from 4 * (lane % 8), of row lane / 8.
+/// A warp multiplies a quad of rows, as [depth, 4], by 32 columns of `right`. Each group of eight
+/// lanes takes every fourth k, so a weight is read once for four rows. A lane gets four columns of
+/// one row: those from 4 * (lane % 8), of row lane / 8.
 __device__ float4 multiply_quad(const float* left, const float* right, int right_row, int depth) {
   const int turn = lane() / 8;
   left += turn * kQuad;
@@ -172,8 +173,8 @@ __global__ void __launch_bounds__(kPersistentThreads, 1)
                 const __grid_constant__ PersistentPlan plan) {
   using Own = Unit<CellType>;
   const Block block(plan);
-  block.load(args, Own::kBlocks, plan.columns, 1);  // the kernel before only made x U
   await_earlier_work();
+  block.load(args, Own::kBlocks, plan.columns, 1);
   block.find_lengths(args.packing);
   const Own unit = block.unit<CellType>(args);
   const auto send = [&](int t, float h) {

@@ -24,6 +24,9 @@ struct Product {
   const int* live_depth = nullptr;
 };
 
+/// That are asked for together: a recurrent layer's dx, and each direction's dU, dW and db.
+inline constexpr int kMostProducts = 7;
+
 /// The top half of a float.
 struct Bfloat {
   std::uint16_t bits;

@@ -32,7 +32,7 @@ void CudaBackend::gemm(const GemmArgs& args) {
 }
 
 void CudaBackend::multiply(std::span<const Product> products) {
-  std::array<Product, 8> small{};
+  std::array<Product, kMostProducts> small{};
   std::size_t count = 0;
   for (const Product& p : products) {
     if (p.m == 0 || p.n == 0) continue;

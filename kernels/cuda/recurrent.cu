@@ -55,7 +55,7 @@ void CudaBackend::recurrent_backward(const RecurrentArgs& args, const RecurrentG
   const auto dz = [&](int d, Index column = 0) {
     return Matrix{as_real(Saved(args, d).gates + column), args.z_width()};
   };
-  std::array<Product, 7> products{};
+  std::array<Product, kMostProducts> products{};
   if (grads.x != nullptr) {  // first, as its tiles take longest
     products[0] = {
         rows,      args.input, width, dz(0), {args.weights[0].u, width, true}, as<float>(grads.x),

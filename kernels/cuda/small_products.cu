@@ -3,6 +3,7 @@
 // launch.
 
 #include "cuda/cuda_backend.h"
+#include "cuda/squares.h"
 #include "cuda/threads.h"
 #include "shared/cast.h"
 
@@ -13,7 +14,6 @@ constexpr int kSide = 32;  // of a block's tile
 constexpr int kSpan = 64;  // of k, at a time
 constexpr int kTeams = 4;  // of 64 threads, which share a span; each thread has 4 by 4 of the tile
 constexpr int kLoads = kSide * kSpan / kBlock;
-constexpr int kMostProducts = 7;
 
 struct ProductList {
   std::array<Product, kMostProducts> products{};
@@ -132,15 +132,13 @@ bool CudaBackend::is_small(const Product& p) const {
 }
 
 void CudaBackend::multiply_small(std::span<const Product> products) {
-  for (std::size_t first = 0; first < products.size(); first += kMostProducts) {
-    ProductList list;
-    int blocks = 0;
-    for (std::size_t i = 0; i < kMostProducts && first + i < products.size(); ++i) {
-      const Product& p = list.products[i] = products[first + i];
-      list.ends[i] = blocks += static_cast<int>(divide_up(p.m, kSide) * divide_up(p.n, kSide));
-    }
-    stream_.launch(multiply_tiles, {blocks}, list);
+  ProductList list;
+  int blocks = 0;
+  for (std::size_t i = 0; i < products.size(); ++i) {
+    const Product& p = list.products[i] = products[i];
+    list.ends[i] = blocks += static_cast<int>(divide_up(p.m, kSide) * divide_up(p.n, kSide));
   }
+  stream_.launch(multiply_tiles, {blocks}, list);
 }
 
 }  // namespace reel::kernels::gpu

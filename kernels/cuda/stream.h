@@ -29,8 +29,8 @@ class Stream {
 
   /// For the next call. It makes the card current, and first launches what has been held back.
   cudaStream_t handle() const {
-    card_.make_current();
     if (held_.count > 0) launch_small_ops(*this, std::exchange(held_, {}));
+    card_.make_current();
     return target_;
   }
 

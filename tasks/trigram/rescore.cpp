@@ -2,6 +2,7 @@
 #include <reel/tasks/trigram/rescore.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "trigram/fit_weights.h"
 #include "trigram/parts.h"
