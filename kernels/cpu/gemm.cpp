@@ -133,7 +133,8 @@ bool reads_in_place(Index rows, View b, Index k, Index n) {
   if (rows <= kTileRows || k * b.row <= kSmallFloats) return true;
   // Packing still pays for many rows, or if b's rows straddle cache lines or crowd into few of L2's
   // sets, as rows that are a multiple of 1 KB apart do.
-  constexpr Index kFewRows = 512;
+  // A narrow tile reads just one cache line of each row, which prefetchers follow badly.
+  constexpr Index kFewRows = kTileVectors == 2 ? 96 : 512;
   const bool aligned =
       b.row % kLanes == 0 && reinterpret_cast<std::uintptr_t>(b.data) % sizeof(Vector) == 0;
   const bool spreads = b.row % 256 != 0 || 2 * n >= b.row;
