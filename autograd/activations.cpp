@@ -35,6 +35,11 @@ Var tanh(Var x) {
                          [=](const Tensor& grad) { x.add_grad(grad * (1 - y * y)); });
 }
 
+Var gelu(Var x) {
+  return x.tape().record("gelu", gelu(x.value()), {x},
+                         [=](const Tensor& grad) { x.add_grad(gelu_grad(x.value(), grad)); });
+}
+
 Var relu(Var x) {
   const Tensor y = maximum(x.value(), 0);
   return x.tape().record("relu", y, {x},

@@ -66,6 +66,8 @@ Tensor log(const Tensor& x) { return map(MapOp::log, x); }
 Tensor sqrt(const Tensor& x) { return map(MapOp::sqrt, x); }
 Tensor sigmoid(const Tensor& x) { return map(MapOp::sigmoid, x); }
 Tensor tanh(const Tensor& x) { return map(MapOp::tanh, x); }
+Tensor gelu(const Tensor& x) { return map(MapOp::gelu, x); }
+Tensor gelu_grad(const Tensor& x, const Tensor& grad) { return map(MapOp::gelu_slope, x, grad); }
 
 Tensor sum(const Tensor& x) { return sum(x.reshape({x.count()}), 0); }
 Tensor sum(const Tensor& x, int axis) { return reduce(ReduceOp::sum, x, axis); }

@@ -35,15 +35,18 @@ List whole_numbers(const nlohmann::json& list) {
 Stored parse_entry(const std::string& name, const nlohmann::json& fields) {
   const auto type_name = fields.at("dtype").get<std::string>();
   const auto* known = std::ranges::find(kTypeNames, type_name);
-  if (known == kTypeNames.end() && type_name != kByteName) {
-    throw Error("tensor {} has the unsupported type {}", in_quotes(name), in_quotes(type_name));
-  }
   Stored entry{std::nullopt, Shape(whole_numbers<std::vector<Index>>(fields.at("shape"))),
                whole_numbers<std::array<Index, 2>>(fields.at("data_offsets"))};
-  if (type_name != kByteName) entry.type = static_cast<DType>(known - kTypeNames.begin());
+  if (known != kTypeNames.end()) {
+    entry.type = static_cast<DType>(known - kTypeNames.begin());
+  } else if (type_name != kByteName) {
+    entry.unreadable =
+        fmt::format("tensor {} has the unsupported type {}", in_quotes(name), in_quotes(type_name));
+  }
   const auto [begin, end] = entry.range;
   if (begin < 0 || end < begin ||
-      end - begin != entry.shape.count() * (entry.type ? size_of(*entry.type) : 1)) {
+      (entry.unreadable.empty() &&
+       end - begin != entry.shape.count() * (entry.type ? size_of(*entry.type) : 1))) {
     throw Error("tensor {} has shape {}, which its bytes do not match", in_quotes(name),
                 entry.shape.text());
   }
@@ -126,6 +129,7 @@ void SafetensorsReader::for_each_piece(const Stored& stored, Witness witness, co
 }
 
 Tensor SafetensorsReader::tensor(Context& context, const Stored& stored, Witness witness) {
+  if (!stored.unreadable.empty()) throw Error("{}", stored.unreadable);
   if (!stored.type) throw Error("a device has no I8 tensors");
   const DType type = stored.type == DType::i32 ? DType::i32 : context.device().real();
   const Tensor flat = Tensor::lasting(context, {stored.shape.count()}, type);
@@ -143,6 +147,7 @@ Tensor SafetensorsReader::tensor(Context& context, const Stored& stored, Witness
 
 template <class T>
 std::vector<T> SafetensorsReader::values(const Stored& stored, Witness witness) {
+  if (!stored.unreadable.empty()) throw Error("{}", stored.unreadable);
   std::vector<T> all;
   all.reserve(stored.shape.count());
   kernels::prepare_to_fill(all.data(), stored.shape.count() * Index{sizeof(T)});

@@ -169,7 +169,7 @@ void add_element_cases(Table& rows) {
       {"divide", MapOp::divide}, {"maximum", MapOp::maximum},   {"minimum", MapOp::minimum},
       {"equal", MapOp::equal},   {"greater", MapOp::greater},   {"exp", MapOp::exp},
       {"log", MapOp::log},       {"sqrt", MapOp::sqrt},         {"sigmoid", MapOp::sigmoid},
-      {"tanh", MapOp::tanh}};
+      {"tanh", MapOp::tanh},     {"gelu", MapOp::gelu},         {"gelu_slope", MapOp::gelu_slope}};
   for (const auto& op : ops) {
     for (const Layout& layout : layouts()) rows.push_back(map_case(op, layout));
     rows.push_back(special_map_case(op));

@@ -19,6 +19,7 @@ void add_score_cases(Table& rows);
 void add_sequence_cases(Table& rows);
 void add_recurrent_cases(Table& rows);
 void add_frozen_cases(Table& rows);
+void add_transformer_cases(Table& rows);
 void add_crf_cases(Table& rows);
 void add_optimizer_cases(Table& rows);
 

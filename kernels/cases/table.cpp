@@ -12,6 +12,7 @@ Table table() {
   add_sequence_cases(rows);
   add_recurrent_cases(rows);
   add_frozen_cases(rows);
+  add_transformer_cases(rows);
   add_crf_cases(rows);
   add_optimizer_cases(rows);
   return rows;

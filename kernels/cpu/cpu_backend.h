@@ -40,6 +40,10 @@ class CpuBackend final : public HostBackend {
   void recurrent_forward(const RecurrentArgs& args) override;
   void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) override;
   void unroll(const UnrollArgs& args) override;
+  void normalize_forward(const NormalizeArgs& args) override;
+  void normalize_backward(const NormalizeArgs& args, const InputGrad& grads) override;
+  void attention_forward(const AttentionArgs& args) override;
+  void attention_backward(const AttentionArgs& args, const InputGrad& grads) override;
   void crf(const CrfArgs& args) override;
   void viterbi(const ViterbiArgs& args) override;
   void grad_norm(const GradNormArgs& args) override;

@@ -212,6 +212,22 @@ HWY_INLINE V tanh(V x) {
   return half_above / (half_above + constant<V>(1));
 }
 
+/// The chance that a standard normal number is below x, to within 1e-7 (Abramowitz and
+/// Stegun, 26.2.17).
+template <class V>
+HWY_INLINE V normal_below(V x) {
+  const V one = constant<V>(1);
+  const V t = one / hn::MulAdd(hn::Abs(x), constant<V>(0.2316419), one);
+  V series = constant<V>(1.330274429);
+  for (const double factor : {-1.821255978, 1.781477937, -0.356563782, 0.319381530}) {
+    series = hn::MulAdd(series, t, constant<V>(factor));
+  }
+  const V density =
+      exp(x * x * constant<V>(-0.5)) * constant<V>(std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+  const V tail = density * series * t;
+  return where(x > constant<V>(0), one - tail, tail);
+}
+
 /// Highway's Log is defined for positive finite numbers only.
 template <class V>
 HWY_INLINE V log(V x) {

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "shared/cast.h"
 
@@ -18,6 +19,9 @@ __host__ __device__ inline float log(float x) { return logf(x); }
 __host__ __device__ inline float sqrt(float x) { return sqrtf(x); }
 __host__ __device__ inline float tanh(float x) { return tanhf(x); }
 __host__ __device__ inline float sigmoid(float x) { return 1 / (1 + expf(-x)); }
+__host__ __device__ inline float normal_below(float x) {
+  return erfcf(-x / std::numbers::sqrt2_v<float>) / 2;
+}
 
 template <class T>
 constexpr T constant(T value) {

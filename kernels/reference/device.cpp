@@ -7,6 +7,7 @@
 #include "reference/recurrent.h"
 #include "reference/rows.h"
 #include "reference/scores.h"
+#include "reference/transformer.h"
 #include "reference/unroll.h"
 
 namespace reel {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <type_traits>
 
 #include "host/host_backend.h"
@@ -29,6 +30,12 @@ T sigmoid(T x) {
   return 1 / (1 + exp(-x));
 }
 
+/// The chance that a standard normal number is below x.
+template <class T>
+T normal_below(T x) {
+  return std::erfc(-x / std::numbers::sqrt2_v<T>) / 2;
+}
+
 /// Every kernel as plain loops over T, which is float or double. Written to be read and trusted.
 template <class T>
 class ReferenceBackend final : public HostBackend {
@@ -54,6 +61,10 @@ class ReferenceBackend final : public HostBackend {
   void recurrent_forward(const RecurrentArgs& args) override;
   void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) override;
   void unroll(const UnrollArgs& args) override;
+  void normalize_forward(const NormalizeArgs& args) override;
+  void normalize_backward(const NormalizeArgs& args, const InputGrad& grads) override;
+  void attention_forward(const AttentionArgs& args) override;
+  void attention_backward(const AttentionArgs& args, const InputGrad& grads) override;
   void crf(const CrfArgs& args) override;
   void viterbi(const ViterbiArgs& args) override;
   void grad_norm(const GradNormArgs& args) override;

@@ -27,7 +27,7 @@ TEST(Table, HasUniqueRowsForEveryKernel) {
                   {"copy",    "map",       "reduce",    "gemm",    "gather",        "scatter",
                    "random",  "replay",    "dropout",   "softmax", "cross_entropy", "within_class",
                    "row_map", "pool",      "recurrent", "crf",     "frozen_gemm",   "unroll",
-                   "viterbi", "grad_norm", "update"}));
+                   "viterbi", "grad_norm", "update", "normalize", "attention"}));
 }
 
 TEST(Table, EveryDeviceAndVariantAgreesWithTheReference) {
@@ -69,7 +69,7 @@ TEST(Table, GradientsAgreeWithFiniteDifferences) {
     checked.insert(row.kernel());
   }
   EXPECT_THAT(checked, testing::IsSupersetOf({"recurrent", "pool", "scatter", "cross_entropy",
-                                              "within_class", "crf"}));
+                                              "within_class", "crf", "normalize", "attention"}));
 }
 
 TEST(Table, ThreadsGiveTheSameBytesEachTime) {

@@ -45,6 +45,8 @@ Var abs(Var x);
 Var sigmoid(Var x);
 Var tanh(Var x);
 Var relu(Var x);
+/// A smooth relu.
+Var gelu(Var x);
 /// log(1 + exp(x)), without overflow.
 Var softplus(Var x);
 /// Over the last axis.

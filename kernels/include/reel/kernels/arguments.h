@@ -50,11 +50,13 @@ enum class MapOp {
   minimum,
   equal,
   greater,
+  gelu_slope,  ///< b times the slope of gelu at a
   exp,
   log,
   sqrt,
   sigmoid,
-  tanh
+  tanh,
+  gelu
 };
 
 /// out = op(a, b)
@@ -316,6 +318,50 @@ struct UnrollArgs {
   std::array<Frozen, 2> frozen_w;
 
   constexpr Index place_of(Index row) const { return places != nullptr ? places[row] : row; }
+};
+
+// ---- Transformers ----
+
+/// The gradient of a kernel's output, and where to write that of its input.
+struct InputGrad {
+  const Real* y;
+  Real* x;
+};
+
+/// y = normal * gain + bias, where `normal` is each row of x + residual with a mean of 0 and a
+/// variance of 1. The backward pass takes the forward pass's arguments, and gives the gradient of
+/// that sum.
+struct NormalizeArgs {
+  Index rows, width;
+  const Real* x;
+  const Real* residual;  ///< or null
+  const Real* gain;      ///< [width]
+  const Real* bias;      ///< [width]
+  double epsilon;        ///< added to the variance
+  Real* y;
+  Real* normal = nullptr;  ///< kept for the backward pass, if given
+  Real* scales = nullptr;  ///< [rows] likewise: one over each row's deviation
+};
+
+/// For each head, each row's result is the values of its own sequence, weighted by the softmax of
+/// scale * query . key. The backward pass takes the forward pass's arguments.
+struct AttentionArgs {
+  static constexpr Index kMostWidth = 128;
+
+  Packing packing;
+  Index heads, width;  ///< of one head
+  const Real* x;       ///< [rows, 3, heads, width] queries, keys and values
+  Real* y;             ///< [rows, heads, width]
+
+  constexpr Index query(Index row, Index head) const { return (3 * row * heads + head) * width; }
+  constexpr Index key(Index row, Index head) const { return query(row, heads + head); }
+  constexpr Index value(Index row, Index head) const { return query(row, 2 * heads + head); }
+  constexpr Index result(Index row, Index head) const { return (row * heads + head) * width; }
+
+  template <class T>
+  T scale() const {
+    return 1 / std::sqrt(static_cast<T>(width));
+  }
 };
 
 // ---- Conditional random field ----

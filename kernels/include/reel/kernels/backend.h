@@ -68,6 +68,11 @@ class Backend {
   virtual void recurrent_backward(const RecurrentArgs& args, const RecurrentGrads& grads) = 0;
   virtual void unroll(const UnrollArgs& args) = 0;
 
+  virtual void normalize_forward(const NormalizeArgs& args) = 0;
+  virtual void normalize_backward(const NormalizeArgs& args, const InputGrad& grads) = 0;
+  virtual void attention_forward(const AttentionArgs& args) = 0;
+  virtual void attention_backward(const AttentionArgs& args, const InputGrad& grads) = 0;
+
   virtual void crf(const CrfArgs& args) = 0;
   virtual void viterbi(const ViterbiArgs& args) = 0;
 

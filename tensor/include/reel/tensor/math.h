@@ -31,6 +31,10 @@ Tensor log(const Tensor& x);
 Tensor sqrt(const Tensor& x);
 Tensor sigmoid(const Tensor& x);
 Tensor tanh(const Tensor& x);
+/// x times the chance that a standard normal number is below it.
+Tensor gelu(const Tensor& x);
+/// grad times the slope of gelu at x.
+Tensor gelu_grad(const Tensor& x, const Tensor& grad);
 
 /// Of all elements.
 Tensor sum(const Tensor& x);

@@ -38,6 +38,7 @@ class SafetensorsReader {
     std::optional<DType> type;  ///< none for I8
     Shape shape;
     std::array<Index, 2> range;  ///< of its bytes, after the header
+    std::string unreadable;      ///< why it can only be passed over, if its type is none of ours
   };
   /// Is shown a tensor's bytes as they are stored, piece by piece.
   using Witness = FunctionRef<std::string_view>;

@@ -54,6 +54,14 @@ class ForwardingBackend : public Backend {
     to_->recurrent_backward(args, grads);
   }
   void unroll(const UnrollArgs& args) override { to_->unroll(args); }
+  void normalize_forward(const NormalizeArgs& args) override { to_->normalize_forward(args); }
+  void normalize_backward(const NormalizeArgs& args, const InputGrad& grads) override {
+    to_->normalize_backward(args, grads);
+  }
+  void attention_forward(const AttentionArgs& args) override { to_->attention_forward(args); }
+  void attention_backward(const AttentionArgs& args, const InputGrad& grads) override {
+    to_->attention_backward(args, grads);
+  }
   void crf(const CrfArgs& args) override { to_->crf(args); }
   void viterbi(const ViterbiArgs& args) override { to_->viterbi(args); }
   void grad_norm(const GradNormArgs& args) override { to_->grad_norm(args); }

@@ -1,0 +1,125 @@
+#include "encoder/hub.h"
+
+#include <re2/re2.h>
+#include <reel/kernels/error.h>
+#include <reel/tensor/atomic_file.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "data/lines.h"
+#include "encoder/http.h"
+
+namespace reel {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr long kOk = 200, kUnauthorised = 401, kForbidden = 403, kNotFound = 404;
+
+std::string setting(const char* name, const std::string& usual = {}) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : usual;
+}
+
+bool is_on(const char* name) { return RE2::FullMatch(setting(name), "(?i)1|on|yes|true"); }
+
+fs::path folder_setting(const char* name, const fs::path& usual) {
+  const std::string path = setting(name, usual);
+  return path.starts_with("~/") ? setting("HOME") + path.substr(1) : path;
+}
+
+fs::path hub_home() { return folder_setting("HF_HOME", folder_setting("XDG_CACHE_HOME", "~/.cache") / "huggingface"); }
+
+std::string first_word_of(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
+}
+
+HttpRequest request_for(std::string url) {
+  const std::string token = setting("HF_TOKEN", first_word_of(folder_setting("HF_TOKEN_PATH", hub_home() / "token")));
+  return {.url = std::move(url),
+          .token = is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") ? "" : token,
+          .patience = number_in<int>(setting("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(10)};
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  fs::create_directories(path.parent_path());
+  AtomicFile file(path);
+  file.write(content);
+  file.commit();
+}
+
+bool is_commit(const std::string& text) { return RE2::FullMatch(text, "[0-9a-f]{40}"); }
+
+constexpr std::string_view kHowToGoOn = "run the command again, which keeps the files that are whole, or give a folder that holds the model";
+
+HttpReply ask(const HttpRequest& request) {
+  try {
+    return send(request);
+  } catch (const Error& error) {
+    throw Error("the download of {} failed ({}); {}", request.url, error.what(), kHowToGoOn);
+  }
+}
+
+}  // namespace
+
+HubModel::HubModel(const std::string& name, DownloadListener listener)
+    : name_(name.contains('/') ? name : "sentence-transformers/" + name), listener_(std::move(listener)) {
+  if (!RE2::FullMatch(name_, R"(\w[\w.-]*/\w[\w.-]*)")) throw Error("there is no such folder");
+  std::string folder = "models--" + name_;
+  cache_ = folder_setting("HF_HUB_CACHE", hub_home() / "hub") / folder.replace(folder.find('/'), 1, "--");
+  commit_ = first_word_of(cache_ / "refs/main");
+  if (!is_commit(commit_)) find_commit();
+}
+
+void HubModel::find_commit() {
+  expect_online("config.json");
+  const HttpReply reply = ask(request_for(url_of("main", "config.json")));
+  // The hub answers alike for a model that is private and one that does not exist.
+  if (reply.status == kUnauthorised || reply.status == kForbidden || reply.status == kNotFound) {
+    throw Error("there is no such folder, and the hub gives no model {} (HTTP {}); a private one needs HF_TOKEN", name_, reply.status);
+  }
+  if (reply.status != kOk) throw Error("the hub answered HTTP {}; {}", reply.status, kHowToGoOn);
+  if (!RE2::PartialMatch(reply.headers, R"((?im)^x-repo-commit: *([0-9a-f]{40})\s)", &commit_)) {
+    throw Error("the server did not name the model's commit, as a hub does");
+  }
+  write_file(cache_ / "refs/main", commit_);
+}
+
+std::optional<fs::path> HubModel::fetch(const std::string& file) {
+  const fs::path path = cache_ / "snapshots" / commit_ / file;
+  const fs::path absence = cache_ / ".no_exist" / commit_ / file;
+  if (fs::exists(path)) return path;
+  if (fs::exists(absence)) return std::nullopt;
+  expect_online(file);
+  fs::create_directories(path.parent_path());
+  AtomicFile out(path);
+  HttpRequest request = request_for(url_of(commit_, file));
+  request.on_body = [&, done = Index{0}](std::string_view bytes, Index total) mutable {
+    out.write(bytes);
+    done += std::ssize(bytes);
+    if (listener_ && !is_on("HF_HUB_DISABLE_PROGRESS_BARS")) listener_(file, done, total);
+  };
+  const HttpReply reply = ask(request);
+  if (reply.status == kNotFound) {
+    write_file(absence, "");
+    return std::nullopt;
+  }
+  if (reply.status != kOk) throw Error("the hub answered HTTP {} for {}; {}", reply.status, file, kHowToGoOn);
+  out.commit();
+  return path;
+}
+
+std::string HubModel::url_of(const std::string& revision, const std::string& file) const {
+  std::string hub = setting("HF_ENDPOINT", "https://huggingface.co");
+  if (hub.ends_with('/')) hub.pop_back();
+  return fmt::format("{}/{}/resolve/{}/{}", hub, name_, revision, file);
+}
+
+void HubModel::expect_online(const std::string& file) const {
+  if (is_on("HF_HUB_OFFLINE")) throw Error("HF_HUB_OFFLINE is set, and its {} is not in {}", file, cache_.string());
+}
+
+}  // namespace reel
