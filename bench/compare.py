@@ -12,6 +12,7 @@ from corpus import SAMPLE
 from plan import PRECISIONS
 from processes import Runner
 from report import Settings
+from section_encoding import encoding
 from section_epochs import epochs
 from section_ladders import ladders
 from section_language import language
@@ -30,6 +31,7 @@ SECTIONS = {
         layers,
         language,
         prediction,
+        encoding,
         gemm,
         lstm,
         ladders,
@@ -40,9 +42,11 @@ SECTIONS = {
     )
 }
 USUAL = ["epochs", "layers", "prediction", "gemm"]
-CPU_ONLY = {"prediction", "ladders", "threads"}
+CPU_ONLY = {"prediction", "encoding", "ladders", "threads"}
 CARD_ONLY = {"tuning"}
-NEED_DATA = {"epochs", "prediction", "threads"}
+# Sections that an option adds, and that need it.
+OPTION_OF = {"language": "corpus", "encoding": "encoder"}
+NEED_DATA = {"epochs", "encoding", "prediction", "threads"}
 
 
 def processor() -> str:
@@ -88,6 +92,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=int, default=2, help="of both sides (default: 2)")
     add("--turns", type=int, default=3, help="for each side (default: 3)")
     add("--test", type=Path, help="to predict on (default: `test` beside the data, or the data)")
+    add("--encoder", help="a pretrained encoder, which adds the section `encoding`")
     add("--corpus", type=Path, help="running text, which adds the section `language`")
     add(
         "--model",
@@ -109,12 +114,15 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("the CPU computes in fp32")
     barred = CARD_ONLY if args.device == "cpu" else CPU_ONLY
     possible = [name for name in SECTIONS if name not in barred]
-    unnamed = [name for name in possible if name in USUAL or (args.all and name != "language")]
+    unnamed = [name for name in possible if name in USUAL or (args.all and name not in OPTION_OF)]
     named = args.only if args.only and not args.all else unnamed
-    added = [name for name, given in (("roofline", args.plot), ("language", args.corpus)) if given]
+    added = [
+        name for name, option in (OPTION_OF | {"roofline": "plot"}).items() if vars(args)[option]
+    ]
     args.only = list(dict.fromkeys([*named, *added]))
-    if "language" in args.only and not args.corpus:
-        parser.error("the section language needs --corpus")
+    for name, option in OPTION_OF.items():
+        if name in args.only and name not in added:
+            parser.error(f"the section {name} needs --{option}")
     if impossible := [name for name in args.only if name not in possible]:
         parser.error(f"{args.device} has no section {impossible[0]}")
 
@@ -139,6 +147,7 @@ def main() -> int:
             args.data,
             args.test,
             args.corpus,
+            args.encoder,
             args.model,
             args.threads,
             args.turns,

@@ -24,6 +24,7 @@ void print_help() {
       "           [--without nothing|persistent|tuning]   on a card, to see what that gains\n"
       "           [--simd NAME]   default: the best instruction set\n"
       "           [--model FILE --texts FILE]   adds the predict/ rows; one text a line\n"
+      "           [--encoder NAME --texts FILE]   adds the encode/ rows\n"
       "and the options of");
   benchmark::PrintDefaultHelp();
 }
@@ -43,10 +44,10 @@ Options parse(std::span<char*> arguments) {
   std::string threads = "0";
   std::string without = "nothing";
   const std::map<std::string_view, std::string*> values = {
-      {"--device", &choice.name},  {"--precision", &choice.precision},
-      {"--threads", &threads},     {"--simd", &options.cpu.simd},
-      {"--model", &options.model}, {"--texts", &options.texts},
-      {"--without", &without}};
+      {"--device", &choice.name},      {"--precision", &choice.precision},
+      {"--threads", &threads},         {"--simd", &options.cpu.simd},
+      {"--model", &options.model},     {"--texts", &options.texts},
+      {"--encoder", &options.encoder}, {"--without", &without}};
   for (auto next = arguments.begin(); next != arguments.end();) {
     const std::string_view argument = *next++;
     const std::string_view name = argument.substr(0, argument.find('='));
@@ -56,8 +57,8 @@ Options parse(std::span<char*> arguments) {
     *values.at(name) = joined ? argument.substr(name.size() + 1) : *next++;
   }
   if (choice.name == "auto") throw Error("name the device to time: cpu, cuda or cuda:N");
-  if (options.model.empty() != options.texts.empty())
-    throw Error("--model and --texts go together");
+  if ((options.model.empty() && options.encoder.empty()) != options.texts.empty())
+    throw Error("--texts goes with --model or --encoder");
   options.cpu.threads = thread_count(threads);
   if (without != "nothing" &&
       (choice.name == "cpu" || (without != "persistent" && without != "tuning")))
@@ -82,6 +83,7 @@ void register_on_card(const Options& options) {
   register_card_kernels(card, *options.card);
   register_layers(card);
   if (!options.model.empty()) register_prediction(options, device, device);
+  if (!options.encoder.empty()) register_encoding(options, device);
 }
 
 void register_on_cpu(const Options& options) {
@@ -99,6 +101,7 @@ void register_on_cpu(const Options& options) {
   register_ladders(one_thread, options.cpu.simd);
   register_layers(options.cpu.threads > 0 ? all : subject("cpu", kLayerThreads));
   if (!options.model.empty()) register_prediction(options, one_thread.device, all.device);
+  if (!options.encoder.empty()) register_encoding(options, all.device);
 }
 
 int run(const Options& options) {

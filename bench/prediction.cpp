@@ -21,14 +21,6 @@ namespace {
 using Texts = std::vector<std::string>;
 using Clock = std::chrono::steady_clock;
 
-Texts read_lines(const std::string& path) {
-  std::ifstream file(path);
-  Texts lines;
-  for (std::string line; std::getline(file, line);) lines.push_back(line);
-  if (lines.empty()) throw Error("{}: cannot read any text from it", path);
-  return lines;
-}
-
 /// The seconds that each text takes.
 std::vector<double> answer_each(TextPredictor& predictor, const Texts& texts) {
   std::vector<double> seconds;
@@ -78,6 +70,14 @@ void batched(benchmark::State& state, const std::string& model, const Device& de
 }
 
 }  // namespace
+
+Texts read_lines(const std::string& path) {
+  std::ifstream file(path);
+  Texts lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  if (lines.empty()) throw Error("{}: cannot read any text from it", path);
+  return lines;
+}
 
 void register_prediction(const Options& options, const Device& one_thread, const Device& all) {
   const Texts texts = read_lines(options.texts);

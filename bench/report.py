@@ -15,6 +15,7 @@ class Settings:
     data: list[Path]
     test: Path | None
     corpus: Path | None
+    encoder: str | None
     models: list[Path]
     threads: int
     turns: int

@@ -11,7 +11,10 @@ INK, GRID = "#222", "#e2e2e2"
 FAMILIES = {
     "matrix products": ("#0072b2", {"gemm", "frozen_gemm"}),
     "recurrent layers": ("#d55e00", {"recurrent", "unroll"}),
-    "CRF and softmax": ("#009e73", {"crf", "viterbi", "softmax", "cross_entropy", "within_class", "normalize", "attention"}),
+    "CRF and softmax": (
+        "#009e73",
+        {"crf", "viterbi", "softmax", "cross_entropy", "within_class", "normalize", "attention"},
+    ),
     "int8, of any kernel": ("#cc79a7", {"int8"}),
     "other kernels": ("#999999", set()),
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace reel::bench {
 
@@ -13,7 +14,7 @@ namespace reel::bench {
 struct Options {
   std::optional<CudaOptions> card;
   CpuOptions cpu;
-  std::string model, texts;
+  std::string model, encoder, texts;
 };
 
 /// A device to time, with the roofline that its rows are set against.
@@ -31,5 +32,8 @@ void register_cpu_kernels(const Subject& all, const Subject& one_thread, const C
 void register_ladders(const Subject& one_thread, const std::string& simd);
 void register_layers(const Subject& subject);
 void register_prediction(const Options& options, const Device& one_thread, const Device& all);
+void register_encoding(const Options& options, const Device& device);
+
+std::vector<std::string> read_lines(const std::string& path);
 
 }  // namespace reel::bench

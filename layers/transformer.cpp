@@ -83,9 +83,17 @@ Transformer::Transformer(Context& context, const TransformerOptions& options)
 }
 
 Sequence Transformer::operator()(Tape& tape, const Ragged& ids, const Tensor& positions) const {
-  Sequence x = tokens_(tape, ids);
-  x = dropout_(x.with(norm_(x.data, positions_(tape, positions))));
-  for (const Block& block : blocks_) {
+  return run(embed(tape, ids, positions), 0, options_.layers);
+}
+
+Sequence Transformer::embed(Tape& tape, const Ragged& ids, const Tensor& positions) const {
+  const Sequence x = tokens_(tape, ids);
+  return dropout_(x.with(norm_(x.data, positions_(tape, positions))));
+}
+
+Sequence Transformer::run(Sequence x, int first, int end) const {
+  for (int i = first; i < end; ++i) {
+    const Block& block = blocks_.at(i);
     const Sequence heard = block.attention_out(attention(block.attention_in(x), options_.heads));
     x.data = block.attention_norm(dropout_(heard).data, x.data);
     const Sequence thought = x.with(block.narrow(gelu(block.widen(x.data))));

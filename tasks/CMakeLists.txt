@@ -9,17 +9,19 @@ find_library(REEL_RE2 NAMES libre2.a re2 REQUIRED)
 find_library(REEL_CSV NAMES libcsv.a csv REQUIRED)
 find_path(REEL_CSV_INCLUDE csv.h REQUIRED)
 find_library(REEL_DEFLATE NAMES libdeflate.a deflate REQUIRED)  # its CRC-32 is several times zlib's speed
+find_path(REEL_CURL_INCLUDE curl/curl.h REQUIRED)  # the library is loaded when a download needs it
 
 file(GLOB sources CONFIGURE_DEPENDS
   *.cpp text/*.cpp data/*.cpp score/*.cpp train/*.cpp intent/*.cpp slots/*.cpp nlu/*.cpp
-  ngram/*.cpp lm/*.cpp trigram/*.cpp compare/*.cpp report/*.cpp learn/*.cpp)
+  ngram/*.cpp lm/*.cpp trigram/*.cpp compare/*.cpp report/*.cpp learn/*.cpp
+  encoder/*.cpp retriever/*.cpp qa/*.cpp)
 reel_library(tasks ${sources})
 target_include_directories(reel_tasks SYSTEM PRIVATE
-  ${REEL_UTF8PROC_INCLUDE} ${REEL_YAML_INCLUDE} ${REEL_CSV_INCLUDE})
+  ${REEL_UTF8PROC_INCLUDE} ${REEL_YAML_INCLUDE} ${REEL_CSV_INCLUDE} ${REEL_CURL_INCLUDE})
 target_link_libraries(reel_tasks
   PUBLIC reel::layers reel::cases
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC} ${REEL_YAML} ${REEL_CSV} ${REEL_RE2}
-    ${REEL_DEFLATE})
+    ${REEL_DEFLATE} ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(reel_cli ${cli_sources})

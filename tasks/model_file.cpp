@@ -17,8 +17,8 @@ using nlohmann::json;
 
 constexpr int kFormatVersion = 1;
 constexpr char kStringEnd = '\xFF';  // which UTF-8 never holds
-constexpr std::array<std::string_view, 3> kKindNames = {"intents-and-slots", "trigram-or-real",
-                                                        "language"};
+constexpr std::array<std::string_view, 5> kKindNames = {"intents-and-slots", "trigram-or-real",
+                                                        "language", "retriever", "questions"};
 
 std::string_view name_of(ModelKind kind) { return kKindNames[static_cast<std::size_t>(kind)]; }
 

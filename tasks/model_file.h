@@ -10,7 +10,7 @@
 
 namespace reel {
 
-enum class ModelKind { intents_and_slots, trigram_or_real, language };
+enum class ModelKind { intents_and_slots, trigram_or_real, language, retriever, questions };
 
 class ModelWriter {
  public:

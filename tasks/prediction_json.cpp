@@ -92,11 +92,20 @@ std::string to_json(const Prediction& prediction) {
              R"(,"value":)", entity.value, R"(,"confidence_entity":)", entity.confidence);
     if (!span.role.empty()) line.add(R"(,"role":)", span.role);
     if (!span.group.empty()) line.add(R"(,"group":)", span.group);
+    if (!entity.example.empty()) line.add(R"(,"example":)", entity.example);
     line.add("}");
   });
   if (prediction.intents) {
     line.add(R"(,"intents":)");
     line.add_list(*prediction.intents, add_intent);
+  }
+  if (!prediction.examples.empty()) {
+    line.add(R"(,"examples":)");
+    line.add_list(prediction.examples, [&](const Precedent& own) {
+      line.add(R"({"text":)", own.text, R"(,"intents":)");
+      line.add_list(own.intents, [&](const std::string& name) { line.add(name); });
+      line.add(R"(,"similarity":)", own.similarity, "}");
+    });
   }
   if (!prediction.evidence.empty()) {
     line.add(R"(,"evidence":)");

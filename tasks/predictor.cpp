@@ -1,5 +1,7 @@
 #include <reel/tasks/nlu/model.h>
 #include <reel/tasks/predictor.h>
+#include <reel/tasks/qa/qa_model.h>
+#include <reel/tasks/retriever/retriever.h>
 #include <reel/tasks/trigram/model.h>
 
 #include <algorithm>
@@ -12,16 +14,16 @@ Prediction TextPredictor::predict(std::string_view text) {
   return std::move(predict(std::span(&text, 1)).front());
 }
 
+void TextPredictor::explain() {
+  throw Error("only a retriever can show the examples behind its answers");
+}
+
 std::vector<Answer> TextPredictor::answer(std::span<const Example> examples) {
   constexpr std::size_t kAtOnce = 1024;
   std::vector<Answer> answers;
   for (std::size_t first = 0; first < examples.size(); first += kAtOnce) {
-    std::vector<std::string_view> texts;
-    for (const Example& example :
-         examples.subspan(first, std::min(kAtOnce, examples.size() - first))) {
-      texts.push_back(example.text);
-    }
-    for (Prediction& prediction : predict(texts))
+    const auto some = examples.subspan(first, std::min(kAtOnce, examples.size() - first));
+    for (Prediction& prediction : predict(texts_of(some)))
       answers.push_back(answer_of(std::move(prediction)));
   }
   return answers;
@@ -41,10 +43,12 @@ Scores TextPredictor::evaluate(std::span<const Example> examples) {
 std::unique_ptr<TextPredictor> make_predictor(const ModelFile& file) {
   if (file.kind() == ModelKind::trigram_or_real)
     return std::make_unique<TrigramPredictor>(TrigramModel(file));
+  if (file.kind() == ModelKind::retriever) return Retriever(file).predictor();
+  if (file.kind() == ModelKind::questions) return QaModel(file).predictor();
   if (file.kind() == ModelKind::language) {
     throw Error("a language model has no labels to predict; reel lm sample writes with it");
   }
-  return std::make_unique<Predictor>(Model(file));
+  return Model(file).predictor();
 }
 
 std::unique_ptr<TextPredictor> load_predictor(const std::filesystem::path& path,

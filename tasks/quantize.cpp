@@ -1,6 +1,8 @@
 #include <reel/tasks/lm/text_model.h>
 #include <reel/tasks/nlu/model.h>
+#include <reel/tasks/qa/qa_model.h>
 #include <reel/tasks/quantize.h>
+#include <reel/tasks/retriever/retriever.h>
 #include <reel/tasks/trigram/model.h>
 
 #include "model_file.h"
@@ -17,6 +19,8 @@ void quantize_model(const std::filesystem::path& from, const std::filesystem::pa
     case ModelKind::intents_and_slots: return Model(file).save(to);
     case ModelKind::trigram_or_real: return TrigramModel(file).save(to);
     case ModelKind::language: return TextModel(file).save(to);
+    case ModelKind::retriever: return Retriever(file).save(to);
+    case ModelKind::questions: return QaModel(file).save(to);
   }
 }
 

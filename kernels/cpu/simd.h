@@ -12,6 +12,7 @@
 #include <reel/kernels/types.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numbers>
 #include <type_traits>
@@ -212,19 +213,18 @@ HWY_INLINE V tanh(V x) {
   return half_above / (half_above + constant<V>(1));
 }
 
-/// The chance that a standard normal number is below x, to within 1e-7 (Abramowitz and
-/// Stegun, 26.2.17).
+/// The chance that a standard normal number is below x. Its tail is exp(-x^2 / 2) times a
+/// polynomial in t, which is a least-squares fit that is off by 1e-8 at most.
 template <class V>
 HWY_INLINE V normal_below(V x) {
   const V one = constant<V>(1);
-  const V t = one / hn::MulAdd(hn::Abs(x), constant<V>(0.2316419), one);
-  V series = constant<V>(1.330274429);
-  for (const double factor : {-1.821255978, 1.781477937, -0.356563782, 0.319381530}) {
-    series = hn::MulAdd(series, t, constant<V>(factor));
-  }
-  const V density =
-      exp(x * x * constant<V>(-0.5)) * constant<V>(std::numbers::inv_sqrtpi / std::numbers::sqrt2);
-  const V tail = density * series * t;
+  const V t = one / hn::MulAdd(hn::Abs(x), constant<V>(0.25), one);
+  V series = constant<V>(-0.0906668595);
+  constexpr std::array kFactors = {0.336217573,  -0.254316963, 0.265580069,
+                                   0.0353903085, 0.108427827,  0.0993680349};
+  HWY_UNROLL(8)
+  for (const double factor : kFactors) series = hn::MulAdd(series, t, constant<V>(factor));
+  const V tail = exp(x * x * constant<V>(-0.5)) * series * t;
   return where(x > constant<V>(0), one - tail, tail);
 }
 

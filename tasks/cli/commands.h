@@ -28,6 +28,8 @@ struct Recipe {
   std::optional<int> epochs, batch, hidden, layers, bptt;
   std::optional<double> learning_rate, dropout, recurrent_dropout, fallback, threshold;
   std::optional<std::uint64_t> seed;
+  std::string encoder, method = "mlp";
+  bool fine_tune = false;
 };
 
 struct TrainCommand {
@@ -36,6 +38,8 @@ struct TrainCommand {
   ReadOptions reading;
   DeviceChoice device;
   Recipe recipe;
+  std::filesystem::path teacher;
+  Paths unlabelled;
 };
 
 struct TuneCommand : TrainCommand {
@@ -50,7 +54,7 @@ struct CrossvalCommand {
   DeviceChoice device;
   Recipe recipe;
   Protocol protocol = Protocol::folds;
-  int folds = 5;
+  int folds = 5, runs = std::numeric_limits<int>::max();
   bool json = false;
 };
 
@@ -70,8 +74,16 @@ struct ConvertCommand {
   DeviceChoice device{.name = "cpu"};
 };
 
+struct AddCommand {
+  std::filesystem::path model, output;
+  Paths data;
+  ReadOptions reading;
+  DeviceChoice device{.name = "cpu"};
+};
+
 struct StatsCommand {
   Paths data;
+  std::string encoder;
   ReadOptions reading;
   DeviceChoice device{.name = "cpu"};
   bool json = false;
@@ -82,6 +94,7 @@ struct PredictCommand {
   std::vector<std::string> texts;
   DeviceChoice device{.name = "cpu"};
   int batch = 4096;
+  bool explain = false;
 };
 
 struct QuantizeCommand {
@@ -156,6 +169,7 @@ int run(const TrainCommand& command);
 int run(const TuneCommand& command);
 int run(const CrossvalCommand& command);
 int run(const ConvertCommand& command);
+int run(const AddCommand& command);
 int run(const StatsCommand& command);
 int run(const EvalCommand& command);
 int run(const PredictCommand& command);

@@ -1,11 +1,13 @@
 // The commands that only read data: convert and stats.
 
 #include <reel/tasks/data/write.h>
+#include <reel/tasks/encoder/encoder.h>
 #include <reel/tasks/json.h>
 
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/encoder.h"
 #include "cli/output.h"
 #include "cli/training_run.h"
 
@@ -38,7 +40,13 @@ int run(const ConvertCommand& command) {
 
 int run(const StatsCommand& command) {
   constexpr std::size_t kMostConflicts = 20;
-  const DataStats stats = stats_of(read_dataset(command.data, command.reading));
+  const Dataset data = read_dataset(command.data, command.reading);
+  DataStats stats = stats_of(data);
+  if (!command.encoder.empty()) {
+    const Encoder encoder(encoder_folder(command.encoder), choose_device(command.device));
+    stats.semantic_diversity =
+        semantic_diversity(data.examples, encoder.embed(texts_of(data.examples)));
+  }
   if (command.json) {
     print(to_json(stats) + '\n');
     return 0;

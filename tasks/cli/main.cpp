@@ -22,6 +22,7 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel eval MODEL DATA...        score it on labelled examples
   reel predict MODEL [TEXT...]   print a JSON line for each text, or each line of standard input
   reel quantize MODEL -o COPY    make a smaller and faster copy, with 8-bit weights
+  reel add MODEL DATA... -o NEW  give a retriever more examples
   reel crossval DATA...          train and test on each fold in turn
   reel tune DATA... -o MODEL     search for better settings
   reel stats DATA...             count examples and labels, and find conflicts
@@ -150,7 +151,40 @@ void add_recurrent_options(CLI::App& app, auto& settings) {
       ->check(rate());
 }
 
+CLI::Option* add_encoder_option(CLI::App& app, std::string& encoder, const std::string& purpose) {
+  return app
+      .add_option("--encoder", encoder,
+                  "A pretrained encoder " + purpose +
+                      ": a folder, or a name on the Hugging Face hub such as all-MiniLM-L12-v2")
+      ->type_name("NAME|DIR")
+      ->check([](const std::string& name) { return name.empty() ? "cannot be empty" : ""; });
+}
+
+/// An option that the method would pass over is more likely a mistake than meant.
+void refuse_unused_options(const CLI::App& app, const std::string& method) {
+  if (method == "mlp") return;
+  if (app.get_option_no_throw("--minutes") != nullptr)
+    throw CLI::ValidationError("only --method mlp can be tuned");
+  std::vector<std::string> unused = {"--fine-tune", "--preset",  "--cell",
+                                     "--optimizer", "--bptt",    "--layers",
+                                     "--hidden",    "--dropout", "--recurrent-dropout"};
+  unused.append_range(method == "qa" ? std::vector{"--fallback"}
+                                     : std::vector{"--epochs", "--batch", "--lr"});
+  for (const std::string& name : unused) {
+    if (app.count(name) > 0)
+      throw CLI::ValidationError(name + " does nothing with --method " + method);
+  }
+}
+
 void add_recipe_options(CLI::App& app, Recipe& c) {
+  CLI::Option* encoder = add_encoder_option(app, c.encoder, "to build on");
+  app.add_option("--method", c.method, "How to use the encoder")
+      ->check(CLI::IsMember({"mlp", "retriever", "qa"}))
+      ->capture_default_str()
+      ->needs(encoder);
+  app.add_flag("--fine-tune", c.fine_tune,
+               "For the method mlp: first adapt the encoder to the intents")
+      ->needs(encoder);
   app.add_option("--preset", c.preset, "The model and recipe to start from")
       ->check(CLI::IsMember(preset_names()))
       ->capture_default_str();
@@ -169,6 +203,7 @@ void add_recipe_options(CLI::App& app, Recipe& c) {
   add_recurrent_options(app, c);
   add_training_options(app, c, "128, or 192 for much data with slots", "32");
   add_seed_option(app, c.seed);
+  app.parse_complete_callback([&] { refuse_unused_options(app, c.method); });
 }
 
 void add_options(CLI::App& app, TrainCommand& c) {
@@ -178,6 +213,11 @@ void add_options(CLI::App& app, TrainCommand& c) {
   app.add_option("--dev", c.dev, "Examples that choose the best epoch")->allow_extra_args(false);
   add_page_option(app, "--report", c.report,
                   "Write a page with the learning curves, and the scores on --dev");
+  CLI::Option* teacher = app.add_option("--teacher", c.teacher,
+                                        "A model whose answers to --unlabelled are learned too");
+  teacher->needs(app.add_option("--unlabelled", c.unlabelled, "A file with a text on each line")
+                     ->allow_extra_args(false)
+                     ->needs(teacher));
   add_log_option(app, c.log);
   add_recipe_options(app, c.recipe);
   add_precision_option(app, c.device);
@@ -223,6 +263,8 @@ void add_options(CLI::App& app, CrossvalCommand& c) {
   app.add_option("--folds", c.folds, "k, for the protocol folds")
       ->transform(whole_number(2, 1000))
       ->capture_default_str();
+  app.add_option("--runs", c.runs, "Make only the first so many runs")
+      ->transform(whole_number(1, 1000));
   app.add_option("--test", c.test, "Another domain to test on, by the labels that both share")
       ->allow_extra_args(false);
   app.add_flag("--json", c.json, "Print one JSON object, with scores from 0 to 1");
@@ -244,10 +286,20 @@ void add_options(CLI::App& app, ConvertCommand& c) {
   add_device_options(app, c.device);
 }
 
+void add_options(CLI::App& app, AddCommand& c) {
+  app.description("Give a retriever more examples, whose labels may be new, with no training");
+  app.add_option("MODEL", c.model, "A model of --method retriever")->required();
+  app.add_option("DATA", c.data, "Files or folders of examples")->required();
+  app.add_option("-o,--output", c.output, "The model to write, which may be the same")->required();
+  add_reading_options(app, c.reading);
+  add_device_options(app, c.device);
+}
+
 void add_options(CLI::App& app, StatsCommand& c) {
   app.description("Count examples and labels, and find duplicates and conflicts");
   app.add_option("DATA", c.data, "Files or folders of examples")->required();
   app.add_flag("--json", c.json, "Print one JSON object");
+  add_encoder_option(app, c.encoder, "for semantic_diversity");
   add_reading_options(app, c.reading);
   add_device_options(app, c.device);
 }
@@ -267,6 +319,7 @@ void add_options(CLI::App& app, PredictCommand& c) {
   app.description("Print a JSON line for each text");
   app.add_option("MODEL", c.model, "A trained model")->required();
   app.add_option("TEXT", c.texts, "Texts (default: each line of standard input)");
+  app.add_flag("--explain", c.explain, "Have a retriever show the examples behind each answer");
   app.add_option("--batch", c.batch, "The most lines to answer at once")
       ->transform(whole_number(1, 65'536))
       ->capture_default_str();
@@ -456,6 +509,7 @@ constexpr auto kCommands =
                             {"tune", parse_and_run<TuneCommand>},
                             {"crossval", parse_and_run<CrossvalCommand>},
                             {"convert", parse_and_run<ConvertCommand>},
+                            {"add", parse_and_run<AddCommand>},
                             {"stats", parse_and_run<StatsCommand>},
                             {"eval", parse_and_run<EvalCommand>},
                             {"predict", parse_and_run<PredictCommand>},

@@ -18,7 +18,9 @@ class Answerer {
  public:
   explicit Answerer(const PredictCommand& command)
       : predictor_(load_predictor(command.model, choose_device(command.device))),
-        batch_(command.batch) {}
+        batch_(command.batch) {
+    if (command.explain) predictor_->explain();
+  }
 
   void answer(const std::vector<std::string>& texts) {
     const std::vector<std::string_view> views(texts.begin(), texts.end());

@@ -36,19 +36,37 @@ std::string describe(const Evaluation& evaluation) {
 
 ProgressView::ProgressView() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-void ProgressView::show(const Progress& progress) {
-  const auto now = std::chrono::steady_clock::now();
-  if (!on_terminal_ || (bar_shown_ && now - last_drawn_ < kRedrawEvery)) return;
-  const auto filled = static_cast<std::size_t>(progress.done * kBarCells);
-  const auto seconds = std::lround(progress.seconds_left);
+bool ProgressView::is_time_to_draw() const {
+  return on_terminal_ &&
+         (!bar_shown_ || std::chrono::steady_clock::now() - last_drawn_ >= kRedrawEvery);
+}
+
+void ProgressView::draw_bar(double done, const std::string& details) {
   const std::string bar =
-      fmt::format("[{:<{}}] {}/{}  loss {:.3f}  {:.0f} examples/s  {}:{:02} left",
-                  std::string(filled, '#'), kBarCells, progress.epoch, progress.epochs,
-                  progress.loss, progress.examples_per_second, seconds / 60, seconds % 60);
+      fmt::format("[{:<{}}] {}", std::string(static_cast<std::size_t>(done * kBarCells), '#'),
+                  kBarCells, details);
   // A line that wrapped could not be drawn over.
   std::fputs(fmt::format("\r{}\x1b[K", bar.substr(0, terminal_columns() - 1)).c_str(), stderr);
   bar_shown_ = true;
-  last_drawn_ = now;
+  last_drawn_ = std::chrono::steady_clock::now();
+}
+
+void ProgressView::show(const Progress& progress) {
+  if (!is_time_to_draw()) return;
+  const auto seconds = std::lround(progress.seconds_left);
+  draw_bar(progress.done, fmt::format("{}/{}  loss {:.3f}  {:.0f} examples/s  {}:{:02} left",
+                                      progress.epoch, progress.epochs, progress.loss,
+                                      progress.examples_per_second, seconds / 60, seconds % 60));
+}
+
+void ProgressView::show_download(const std::string& file, Index done, Index total) {
+  constexpr Index kMegabyte = 1'000'000;
+  total = std::max(total, done);
+  if (total < kMegabyte) return;
+  if (std::exchange(downloading_, file) != file) show("downloading " + file);
+  if (!is_time_to_draw()) return;
+  draw_bar(static_cast<double>(done) / static_cast<double>(total),
+           fmt::format("{} of {} MB", done / kMegabyte, total / kMegabyte));
 }
 
 void ProgressView::show(const EpochReport& report) {

@@ -19,12 +19,18 @@ class ProgressView {
   void show(const EpochReport& report);
   void show(const std::string& note);
 
+  /// Only large files show.
+  void show_download(const std::string& file, Index done, Index total);
+
   /// One that shows all it hears.
   ModelListener listener();
 
  private:
+  bool is_time_to_draw() const;
+  void draw_bar(double done, const std::string& details);
   void erase_bar();
 
+  std::string downloading_;
   bool on_terminal_;
   bool bar_shown_ = false;
   std::chrono::steady_clock::time_point last_drawn_;

@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 #include <reel/tasks/data/ontology.h>
+#include <reel/tasks/distil.h>
 #include <reel/tasks/json.h>
 #include <reel/tasks/nlu/tune.h>
+#include <reel/tasks/qa/qa_model.h>
+#include <reel/tasks/retriever/retriever.h>
 
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/encoder.h"
 #include "cli/output.h"
 #include "cli/scores_view.h"
 #include "cli/training_run.h"
@@ -31,6 +35,8 @@ Settings settings_of(const Recipe& recipe, const ReadOptions& reading, const Dat
   set(settings.fallback, recipe.fallback);
   set(settings.threshold, recipe.threshold);
   settings.epochs = recipe.epochs;
+  if (!recipe.encoder.empty()) settings.encoder = encoder_folder(recipe.encoder);
+  settings.fine_tune = recipe.fine_tune;
   settings.architecture.multi_label = reading.multi_label || labels_of(data.examples).multi_label;
   if (recipe.threshold && !settings.architecture.multi_label)
     say("reel: with one intent a text, --threshold does nothing");
@@ -43,6 +49,36 @@ Settings settings_of(const Recipe& recipe, const ReadOptions& reading, const Dat
   return settings;
 }
 
+RetrieverSettings for_retriever(const Settings& settings) {
+  return {settings.encoder, settings.fallback, settings.threshold,
+          settings.architecture.multi_label};
+}
+
+QaSettings for_qa(const Settings& settings, const Recipe& recipe, const Paths& data) {
+  return {settings.encoder,
+          read_descriptions(data.front()),
+          settings.architecture.multi_label,
+          settings.threshold,
+          recipe.epochs,
+          recipe.batch,
+          recipe.learning_rate,
+          settings.training.seed};
+}
+
+/// The examples, with those that a teacher labels.
+Dataset read_lessons(const TrainCommand& command, const ReadOptions& reading,
+                     const Device& device) {
+  Dataset data = read_dataset(command.data, reading);
+  if (command.teacher.empty()) return data;
+  refuse_to_replace({command.teacher}, {command.output, command.log});
+  for (const auto& file : command.unlabelled) reading.on_file(file);
+  const std::vector<Example> taught = label_lines(*load_predictor(command.teacher, device),
+                                                  command.unlabelled, data.examples, reading);
+  say(fmt::format("the teacher labelled {} new texts", taught.size()));
+  data.examples.append_range(taught);
+  return data;
+}
+
 /// --split is for DATA. Other data gives its own split, if it has several.
 std::vector<Example> read_beside(const Paths& paths, ReadOptions reading, const char* split) {
   reading.split.clear();
@@ -50,9 +86,9 @@ std::vector<Example> read_beside(const Paths& paths, ReadOptions reading, const 
   return read_examples(paths, reading);
 }
 
-void write_report(PageFile& page, const Model& model, const std::vector<Example>& dev) {
+void write_report(PageFile& page, TextPredictor& model, const std::vector<Example>& dev) {
   if (!page.is_wanted()) return;
-  const Scores scores = dev.empty() ? Scores() : Predictor(model).evaluate(dev);
+  const Scores scores = dev.empty() ? Scores() : model.evaluate(dev);
   page.write(evaluation_report(dev.empty() ? "Training" : "Training, and scores on dev",
                                figures_of(scores), scores, model.history()));
 }
@@ -73,27 +109,40 @@ std::string quoted(const std::string& word) {
 int run(const TrainCommand& command) {
   TrainingRun run(command.output, command.log, command.reading);
   PageFile page(command.report);
-  Dataset data = read_dataset(command.data, run.reading());
-  const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
   const Device device = choose_device(command.device);
-  const Settings settings = settings_of(command.recipe, command.reading, data);
-  const Model model =
-      train_model(device, std::move(data.examples), dev, settings, run.start(), data.hints);
-  run.save(model);
-  write_report(page, model, dev);
+  Dataset data = read_lessons(command, run.reading(), device);
+  const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
+  const Recipe& recipe = command.recipe;
+  const Settings settings = settings_of(recipe, command.reading, data);
+  const auto finish = [&](const auto& model) {
+    run.save(model);
+    write_report(page, *model.predictor(), dev);
+  };
+  if (recipe.method == "retriever") {
+    run.start();
+    const Retriever model(device, data, for_retriever(settings));
+    finish(model);
+  } else if (recipe.method == "qa") {
+    const QaModel model(device, data, for_qa(settings, recipe, command.data), run.start());
+    finish(model);
+  } else {
+    const Model model =
+        train_model(device, std::move(data.examples), dev, settings, run.start(), data.hints);
+    finish(model);
+  }
   return 0;
 }
 
 int run(const TuneCommand& command) {
   TrainingRun run(command.output, command.log, command.reading);
   PageFile page(command.report);
-  const Dataset data = read_dataset(command.data, run.reading());
-  const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
   const Device device = choose_device(command.device);
+  const Dataset data = read_lessons(command, run.reading(), device);
+  const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
   const Settings settings = settings_of(command.recipe, command.reading, data);
   const Tuned tuned = tune(device, data, dev, settings, 60 * command.minutes, run.start());
   run.save(tuned.model);
-  write_report(page, tuned.model, dev);
+  write_report(page, *tuned.model.predictor(), dev);
   say(fmt::format(
       "{} trials, {} dropped early. The best scored {:.2f} on dev, and the first {:.2f}; "
       "the best of many is partly luck",
@@ -110,6 +159,7 @@ int run(const CrossvalCommand& command) {
   CrossValidationOptions options{.protocol = command.protocol,
                                  .folds = command.folds,
                                  .test = read_beside(command.test, command.reading, "test"),
+                                 .most_runs = command.runs,
                                  .devices = choose_devices(command.device)};
   if (!command.test.empty()) {
     options.shared = read_shared_labels(command.test.front());
@@ -125,8 +175,17 @@ int run(const CrossvalCommand& command) {
     }
     say(line);
   };
-  const CrossValidation result =
-      cross_validate(data, settings_of(command.recipe, command.reading, data), options);
+  const Settings settings = settings_of(command.recipe, command.reading, data);
+  const Learner learn = [&](const Device& device, const Dataset& own,
+                            const ModelListener& listener) {
+    if (command.recipe.method == "retriever")
+      return Retriever(device, own, for_retriever(settings)).predictor();
+    return QaModel(device, own, for_qa(settings, command.recipe, command.data), listener)
+        .predictor();
+  };
+  const CrossValidation result = command.recipe.method == "mlp"
+                                     ? cross_validate(data, settings, options)
+                                     : cross_validate(data, learn, settings.training.seed, options);
   page.write(evaluation_report("Cross-validation", result.means, result.pooled, {}));
   print(command.json ? to_json(result) + '\n'
                      : describe(result.pooled, result.means, result.deviations));

@@ -6,9 +6,11 @@
 
 namespace reel {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TransformerOptions, tokens, positions, width, heads, inner, layers, epsilon)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TransformerOptions, tokens, positions, width, heads, inner,
+                                   layers, epsilon)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EncoderOptions, network, longest, pools_first)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WordPieceOptions, lower_case, strip_accents, splits_chinese, marks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WordPieceOptions, lower_case, strip_accents, splits_chinese,
+                                   marks)
 
 void EncoderParts::write(ModelWriter& file) const {
   file.add_field("pretrained", nlohmann::json(options).dump());
@@ -22,7 +24,8 @@ std::shared_ptr<EncoderParts> EncoderParts::read(ModelFile::Reader& reader, cons
   options.check();
   const TransformerOptions& n = options.network;
   file.expect_weights(n.width * (n.tokens + n.positions + n.layers * (4 * n.width + 2 * n.inner)));
-  WordPieces pieces(Vocabulary(reader.strings("pieces")), nlohmann::json::parse(reader.field("word_pieces")));
+  WordPieces pieces(Vocabulary(reader.strings("pieces")),
+                    nlohmann::json::parse(reader.field("word_pieces")));
   auto parts = std::make_shared<EncoderParts>(file.device(), std::move(pieces), options);
   reader.fill(parts->parameters());
   return parts;

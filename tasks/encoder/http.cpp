@@ -22,8 +22,10 @@ Function* curl_function(const char* name) {
 
 struct Transfer {
   const HttpRequest& request;
-  decltype(curl_easy_getinfo)* get = curl_function<decltype(curl_easy_getinfo)>("curl_easy_getinfo");
-  std::unique_ptr<CURL, void (*)(CURL*)> handle{curl_function<CURL*()>("curl_easy_init")(), curl_function<void(CURL*)>("curl_easy_cleanup")};
+  decltype(curl_easy_getinfo)* get =
+      curl_function<decltype(curl_easy_getinfo)>("curl_easy_getinfo");
+  std::unique_ptr<CURL, void (*)(CURL*)> handle{curl_function<CURL*()>("curl_easy_init")(),
+                                                curl_function<void(CURL*)>("curl_easy_cleanup")};
   HttpReply reply;
   std::exception_ptr error;  // which cannot pass through libcurl
 };
@@ -51,10 +53,12 @@ std::size_t take_body(char* bytes, std::size_t /*one*/, std::size_t count, void*
 HttpReply send(const HttpRequest& request) {
   Transfer transfer{request};
   const auto check = [](CURLcode code) {
-    if (code != CURLE_OK) throw Error("{}", curl_function<const char*(CURLcode)>("curl_easy_strerror")(code));
+    if (code != CURLE_OK)
+      throw Error("{}", curl_function<const char*(CURLcode)>("curl_easy_strerror")(code));
   };
   const auto set = [&](CURLoption option, auto value) {
-    check(curl_function<decltype(curl_easy_setopt)>("curl_easy_setopt")(transfer.handle.get(), option, value));
+    check(curl_function<decltype(curl_easy_setopt)>("curl_easy_setopt")(transfer.handle.get(),
+                                                                        option, value));
   };
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
@@ -75,7 +79,8 @@ HttpReply send(const HttpRequest& request) {
     set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     set(CURLOPT_XOAUTH2_BEARER, request.token.c_str());
   }
-  const CURLcode result = curl_function<CURLcode(CURL*)>("curl_easy_perform")(transfer.handle.get());
+  const CURLcode result =
+      curl_function<CURLcode(CURL*)>("curl_easy_perform")(transfer.handle.get());
   if (transfer.error) std::rethrow_exception(transfer.error);
   if (result != CURLE_HTTP_RETURNED_ERROR) check(result);
   transfer.get(transfer.handle.get(), CURLINFO_RESPONSE_CODE, &transfer.reply.status);

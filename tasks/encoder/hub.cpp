@@ -29,7 +29,9 @@ fs::path folder_setting(const char* name, const fs::path& usual) {
   return path.starts_with("~/") ? setting("HOME") + path.substr(1) : path;
 }
 
-fs::path hub_home() { return folder_setting("HF_HOME", folder_setting("XDG_CACHE_HOME", "~/.cache") / "huggingface"); }
+fs::path hub_home() {
+  return folder_setting("HF_HOME", folder_setting("XDG_CACHE_HOME", "~/.cache") / "huggingface");
+}
 
 std::string first_word_of(const fs::path& file) {
   std::string word;
@@ -38,7 +40,8 @@ std::string first_word_of(const fs::path& file) {
 }
 
 HttpRequest request_for(std::string url) {
-  const std::string token = setting("HF_TOKEN", first_word_of(folder_setting("HF_TOKEN_PATH", hub_home() / "token")));
+  const std::string token =
+      setting("HF_TOKEN", first_word_of(folder_setting("HF_TOKEN_PATH", hub_home() / "token")));
   return {.url = std::move(url),
           .token = is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") ? "" : token,
           .patience = number_in<int>(setting("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(10)};
@@ -53,7 +56,9 @@ void write_file(const fs::path& path, std::string_view content) {
 
 bool is_commit(const std::string& text) { return RE2::FullMatch(text, "[0-9a-f]{40}"); }
 
-constexpr std::string_view kHowToGoOn = "run the command again, which keeps the files that are whole, or give a folder that holds the model";
+constexpr std::string_view kHowToGoOn =
+    "run the command again, which keeps the files that are whole, or give a folder that holds the "
+    "model";
 
 HttpReply ask(const HttpRequest& request) {
   try {
@@ -66,10 +71,12 @@ HttpReply ask(const HttpRequest& request) {
 }  // namespace
 
 HubModel::HubModel(const std::string& name, DownloadListener listener)
-    : name_(name.contains('/') ? name : "sentence-transformers/" + name), listener_(std::move(listener)) {
+    : name_(name.contains('/') ? name : "sentence-transformers/" + name),
+      listener_(std::move(listener)) {
   if (!RE2::FullMatch(name_, R"(\w[\w.-]*/\w[\w.-]*)")) throw Error("there is no such folder");
   std::string folder = "models--" + name_;
-  cache_ = folder_setting("HF_HUB_CACHE", hub_home() / "hub") / folder.replace(folder.find('/'), 1, "--");
+  cache_ = folder_setting("HF_HUB_CACHE", hub_home() / "hub") /
+           folder.replace(folder.find('/'), 1, "--");
   commit_ = first_word_of(cache_ / "refs/main");
   if (!is_commit(commit_)) find_commit();
 }
@@ -79,7 +86,10 @@ void HubModel::find_commit() {
   const HttpReply reply = ask(request_for(url_of("main", "config.json")));
   // The hub answers alike for a model that is private and one that does not exist.
   if (reply.status == kUnauthorised || reply.status == kForbidden || reply.status == kNotFound) {
-    throw Error("there is no such folder, and the hub gives no model {} (HTTP {}); a private one needs HF_TOKEN", name_, reply.status);
+    throw Error(
+        "there is no such folder, and the hub gives no model {} (HTTP {}); a private one needs "
+        "HF_TOKEN",
+        name_, reply.status);
   }
   if (reply.status != kOk) throw Error("the hub answered HTTP {}; {}", reply.status, kHowToGoOn);
   if (!RE2::PartialMatch(reply.headers, R"((?im)^x-repo-commit: *([0-9a-f]{40})\s)", &commit_)) {
@@ -107,7 +117,8 @@ std::optional<fs::path> HubModel::fetch(const std::string& file) {
     write_file(absence, "");
     return std::nullopt;
   }
-  if (reply.status != kOk) throw Error("the hub answered HTTP {} for {}; {}", reply.status, file, kHowToGoOn);
+  if (reply.status != kOk)
+    throw Error("the hub answered HTTP {} for {}; {}", reply.status, file, kHowToGoOn);
   out.commit();
   return path;
 }
@@ -119,7 +130,8 @@ std::string HubModel::url_of(const std::string& revision, const std::string& fil
 }
 
 void HubModel::expect_online(const std::string& file) const {
-  if (is_on("HF_HUB_OFFLINE")) throw Error("HF_HUB_OFFLINE is set, and its {} is not in {}", file, cache_.string());
+  if (is_on("HF_HUB_OFFLINE"))
+    throw Error("HF_HUB_OFFLINE is set, and its {} is not in {}", file, cache_.string());
 }
 
 }  // namespace reel

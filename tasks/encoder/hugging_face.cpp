@@ -20,19 +20,41 @@ using Files = std::function<std::optional<fs::path>(const std::string&)>;
 /// What one architecture calls each thing, in its configuration and among its weights.
 struct Family {
   std::string_view type;
-  const char *width, *heads, *inner, *layers, *activation;
+  const char *width, *heads, *inner, *layers, *activation, *dropout;
   std::string_view blocks;
   std::array<std::string_view, 3> attention_in;
   std::string_view attention_out, attention_norm, widen, narrow, norm;
 };
 
-constexpr auto kFamilies = std::to_array<Family>(
-    {{"bert", "hidden_size", "num_attention_heads", "intermediate_size", "num_hidden_layers", "hidden_act", "encoder.layer",
-      {"attention.self.query", "attention.self.key", "attention.self.value"},
-      "attention.output.dense", "attention.output.LayerNorm", "intermediate.dense", "output.dense", "output.LayerNorm"},
-     {"distilbert", "dim", "n_heads", "hidden_dim", "n_layers", "activation", "transformer.layer",
-      {"attention.q_lin", "attention.k_lin", "attention.v_lin"},
-      "attention.out_lin", "sa_layer_norm", "ffn.lin1", "ffn.lin2", "output_layer_norm"}});
+constexpr auto kFamilies =
+    std::to_array<Family>({{"bert",
+                            "hidden_size",
+                            "num_attention_heads",
+                            "intermediate_size",
+                            "num_hidden_layers",
+                            "hidden_act",
+                            "hidden_dropout_prob",
+                            "encoder.layer",
+                            {"attention.self.query", "attention.self.key", "attention.self.value"},
+                            "attention.output.dense",
+                            "attention.output.LayerNorm",
+                            "intermediate.dense",
+                            "output.dense",
+                            "output.LayerNorm"},
+                           {"distilbert",
+                            "dim",
+                            "n_heads",
+                            "hidden_dim",
+                            "n_layers",
+                            "activation",
+                            "dropout",
+                            "transformer.layer",
+                            {"attention.q_lin", "attention.k_lin", "attention.v_lin"},
+                            "attention.out_lin",
+                            "sa_layer_norm",
+                            "ffn.lin1",
+                            "ffn.lin2",
+                            "output_layer_norm"}});
 
 fs::path required(const Files& files, const std::string& name) {
   const std::optional<fs::path> path = files(name);
@@ -47,7 +69,8 @@ json parse(const fs::path& path) {
 }
 
 void expect(const json& found, const json& wanted, std::string_view what) {
-  if (found != wanted) throw Error("its {} is {}, and reel supports only {}", what, found.dump(), wanted.dump());
+  if (found != wanted)
+    throw Error("its {} is {}, and reel supports only {}", what, found.dump(), wanted.dump());
 }
 
 /// Takes in what sentence-transformers adds, if it does.
@@ -61,7 +84,8 @@ void read_modules(const Files& files, EncoderOptions& options) {
       const json pooling = parse(required(files, "1_Pooling/config.json"));
       json mode = pooling.value("pooling_mode", json(""));
       for (const auto& [name, value] : pooling.items()) {
-        if (name.starts_with("pooling_mode_") && value == true) mode = mode.get<std::string>() + name.substr(13);
+        if (name.starts_with("pooling_mode_") && value == true)
+          mode = mode.get<std::string>() + name.substr(13);
       }
       options.pools_first = mode == "cls" || mode == "cls_token";
       if (!options.pools_first && mode != "mean_tokens") expect(mode, "mean", "pooling");
@@ -72,10 +96,12 @@ void read_modules(const Files& files, EncoderOptions& options) {
 }
 
 int read_longest(const Files& files, Index positions) {
-  for (const auto& [name, key] : {std::pair{"sentence_bert_config.json", "max_seq_length"}, {"tokenizer_config.json", "model_max_length"}}) {
+  for (const auto& [name, key] : {std::pair{"sentence_bert_config.json", "max_seq_length"},
+                                  {"tokenizer_config.json", "model_max_length"}}) {
     const std::optional<fs::path> path = files(name);
     const json length = path ? parse(*path).value(key, json()) : json();
-    if (length.is_number()) return static_cast<int>(std::clamp<double>(length, 0, static_cast<double>(positions)));
+    if (length.is_number())
+      return static_cast<int>(std::clamp<double>(length, 0, static_cast<double>(positions)));
   }
   return static_cast<int>(positions);
 }
@@ -90,9 +116,13 @@ WordPieces read_tokeniser(const json& file) {
   expect(normalizer.at("type"), "BertNormalizer", "normaliser");
   expect(normalizer.at("clean_text"), true, "clean_text");
   const json& strips = normalizer.at("strip_accents");
-  WordPieceOptions options{normalizer.at("lowercase"), strips.is_null() ? normalizer.at("lowercase") : strips, normalizer.at("handle_chinese_chars")};
+  WordPieceOptions options{normalizer.at("lowercase"),
+                           strips.is_null() ? normalizer.at("lowercase") : strips,
+                           normalizer.at("handle_chinese_chars")};
   for (const json& token : file.at("added_tokens")) {
-    if (token.at("normalized")) throw Error("it has the added token {}, which reel does not support", token.at("content").dump());
+    if (token.at("normalized"))
+      throw Error("it has the added token {}, which reel does not support",
+                  token.at("content").dump());
     options.marks.push_back(token.at("content"));
   }
   std::vector<std::string> pieces(model.at("vocab").size());
@@ -115,7 +145,8 @@ Description describe(const Files& files) {
   const json config = parse(required(files, "config.json"));
   const auto type = config.at("model_type").get<std::string>();
   const auto* family = std::ranges::find(kFamilies, type, &Family::type);
-  if (family == kFamilies.end()) throw Error("its architecture is {}, and reel runs only bert and distilbert", type);
+  if (family == kFamilies.end())
+    throw Error("its architecture is {}, and reel runs only bert and distilbert", type);
   expect(config.value(family->activation, "gelu"), "gelu", "activation");
   expect(config.value("position_embedding_type", "absolute"), "absolute", "kind of positions");
   expect(config.value("is_decoder", false), false, "is_decoder");
@@ -126,18 +157,21 @@ Description describe(const Files& files) {
                           .inner = config.at(family->inner),
                           .layers = config.at(family->layers),
                           .epsilon = config.value("layer_norm_eps", 1e-12),
-                          .dropout = 0.1}};
+                          .dropout = config.value(family->dropout, 0.1)}};
   options.longest = read_longest(files, options.network.positions);
   options.check();
   read_modules(files, options);
-  return {family, options, read_tokeniser(parse(required(files, "tokenizer.json"))), required(files, "model.safetensors")};
+  return {family, options, read_tokeniser(parse(required(files, "tokenizer.json"))),
+          required(files, "model.safetensors")};
 }
 
 /// Gives the network's parameters the file's tensors.
 class Weights {
  public:
-  Weights(const fs::path& path, const Family& family, EncoderParts& parts) : file_(path), family_(family), context_(parts.context) {
-    for (const auto& [name, parameter] : parts.network.parameters()) parameters_.emplace(name, parameter);
+  Weights(const fs::path& path, const Family& family, EncoderParts& parts)
+      : file_(path), family_(family), context_(parts.context) {
+    for (const auto& [name, parameter] : parts.network.parameters())
+      parameters_.emplace(name, parameter);
     // A model that was saved with a head has its encoder's names after a prefix.
     if (!has("embeddings.word_embeddings.weight")) prefix_ = fmt::format("{}.", family.type);
   }
@@ -153,7 +187,9 @@ class Weights {
 
   void fill_block(int i) {
     const auto ours = [&](const char* name) { return fmt::format("{}.{}", i, name); };
-    const auto theirs = [&](std::string_view name) { return fmt::format("{}.{}.{}", family_.blocks, i, name); };
+    const auto theirs = [&](std::string_view name) {
+      return fmt::format("{}.{}.{}", family_.blocks, i, name);
+    };
     const auto& [query, key, value] = family_.attention_in;
     fill_linear(ours("attention_in"), {theirs(query), theirs(key), theirs(value)});
     fill_linear(ours("attention_out"), {theirs(family_.attention_out)});
@@ -168,7 +204,8 @@ class Weights {
 
   Tensor read(const std::string& name) {
     if (!has(name)) throw Error("it has no tensor {}", name);
-    const Tensor value = file_.tensor(context_, file_.contents().at(prefix_ + name), [](std::string_view) {});
+    const Tensor value =
+        file_.tensor(context_, file_.contents().at(prefix_ + name), [](std::string_view) {});
     if (!std::isfinite(sum(value).item())) throw Error("{} holds a NaN or an infinity", name);
     return value;
   }
@@ -187,7 +224,7 @@ class Weights {
 
   /// Their matrices are [output, input]. Several go side by side.
   void fill_linear(const std::string& ours, const std::vector<std::string>& theirs) {
-    for (const std::string_view part : {".weight", ".bias"}) {
+    for (const char* part : {".weight", ".bias"}) {
       const Tensor& all = parameters_.at(ours + part).value();
       const Index each = all.size(-1) / std::ssize(theirs);
       for (Index i = 0; i < std::ssize(theirs); ++i) {
@@ -215,7 +252,8 @@ auto naming_the_encoder(const std::string& name, const auto& action) {
   } catch (const Error& error) {
     throw Error("cannot use the encoder {}: {}", name, error.what());
   } catch (const json::exception& error) {
-    throw Error("cannot use the encoder {}: its configuration is not as expected ({})", name, error.what());
+    throw Error("cannot use the encoder {}: its configuration is not as expected ({})", name,
+                error.what());
   }
 }
 
@@ -225,14 +263,19 @@ fs::path find_encoder(const std::string& name, const DownloadListener& listener)
   if (fs::is_directory(name)) return name;
   return naming_the_encoder(name, [&] {
     HubModel model(name, listener);
-    return describe([&](const std::string& file) { return model.fetch(file); }).weights.parent_path();
+    return describe([&](const std::string& file) { return model.fetch(file); })
+        .weights.parent_path();
   });
 }
 
-std::shared_ptr<EncoderParts> EncoderParts::load(const fs::path& folder, const Device& device, std::uint64_t seed) {
+std::shared_ptr<EncoderParts> EncoderParts::load(const fs::path& folder, const Device& device,
+                                                 std::uint64_t seed) {
   return naming_the_encoder(folder.string(), [&] {
-    Description found = describe([&](const std::string& file) { return fs::exists(folder / file) ? std::optional(folder / file) : std::nullopt; });
-    auto parts = std::make_shared<EncoderParts>(device, std::move(found.pieces), found.options, seed);
+    Description found = describe([&](const std::string& file) {
+      return fs::exists(folder / file) ? std::optional(folder / file) : std::nullopt;
+    });
+    auto parts =
+        std::make_shared<EncoderParts>(device, std::move(found.pieces), found.options, seed);
     Weights weights(found.weights, *found.family, *parts);
     weights.fill_embeddings();
     for (int i = 0; i < found.options.network.layers; ++i) weights.fill_block(i);

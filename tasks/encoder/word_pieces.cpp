@@ -1,6 +1,7 @@
 #include "encoder/word_pieces.h"
 
 #include <reel/kernels/error.h>
+#include <reel/kernels/types.h>
 #include <reel/tasks/text/unicode.h>
 #include <utf8proc.h>
 
@@ -17,13 +18,20 @@ constexpr std::size_t kLongestWord = 100;  // in letters; a longer one is unknow
 bool is_dropped(std::int32_t c) {
   if (c == '\t' || c == '\n' || c == '\r') return false;
   const utf8proc_category_t kind = utf8proc_category(c);
-  return c == 0xFFFD || kind == UTF8PROC_CATEGORY_CC || kind == UTF8PROC_CATEGORY_CF || kind == UTF8PROC_CATEGORY_CO;
+  return c == 0xFFFD || kind == UTF8PROC_CATEGORY_CC || kind == UTF8PROC_CATEGORY_CF ||
+         kind == UTF8PROC_CATEGORY_CO;
 }
 
 bool is_chinese(std::int32_t c) {
-  constexpr auto kBlocks = std::to_array<std::pair<int, int>>({{0x3400, 0x4DBF}, {0x4E00, 0x9FFF}, {0xF900, 0xFAFF},
-      {0x20000, 0x2A6DF}, {0x2A700, 0x2B81F}, {0x2B920, 0x2CEAF}, {0x2F800, 0x2FA1F}});
-  return std::ranges::any_of(kBlocks, [=](auto block) { return c >= block.first && c <= block.second; });
+  constexpr auto kBlocks = std::to_array<std::pair<int, int>>({{0x3400, 0x4DBF},
+                                                               {0x4E00, 0x9FFF},
+                                                               {0xF900, 0xFAFF},
+                                                               {0x20000, 0x2A6DF},
+                                                               {0x2A700, 0x2B81F},
+                                                               {0x2B920, 0x2CEAF},
+                                                               {0x2F800, 0x2FA1F}});
+  return std::ranges::any_of(kBlocks,
+                             [=](auto block) { return c >= block.first && c <= block.second; });
 }
 
 bool is_punctuation(std::int32_t c) {
@@ -35,7 +43,9 @@ bool is_punctuation(std::int32_t c) {
 /// Calls `visit` with what the code point becomes: none, one or several.
 void for_each_letter(std::int32_t c, const WordPieceOptions& options, const auto& visit) {
   std::array<std::int32_t, 8> parts = {c};
-  const Index count = options.strip_accents ? utf8proc_decompose_char(c, parts.data(), parts.size(), UTF8PROC_DECOMPOSE, nullptr) : 1;
+  const Index count = options.strip_accents ? utf8proc_decompose_char(c, parts.data(), parts.size(),
+                                                                      UTF8PROC_DECOMPOSE, nullptr)
+                                            : 1;
   for (const std::int32_t part : std::span(parts).first(count)) {
     if (options.strip_accents && utf8proc_category(part) == UTF8PROC_CATEGORY_MN) continue;
     visit(options.lower_case ? utf8proc_tolower(part) : part);
@@ -56,7 +66,11 @@ struct WordPieces::Word {
 };
 
 WordPieces::WordPieces(Vocabulary pieces, WordPieceOptions options)
-    : pieces_(std::move(pieces)), options_(std::move(options)), unknown_(id_of("[UNK]")), start_(id_of("[CLS]")), end_(id_of("[SEP]")) {
+    : pieces_(std::move(pieces)),
+      options_(std::move(options)),
+      unknown_(id_of("[UNK]")),
+      start_(id_of("[CLS]")),
+      end_(id_of("[SEP]")) {
   for (const std::string& mark : options_.marks) id_of(mark);
 }
 
@@ -70,7 +84,8 @@ std::vector<Piece> WordPieces::cut(std::string_view text) const {
   std::vector<Piece> pieces;
   Word word;
   for (int place = 0; !text.empty();) {
-    const auto mark = std::ranges::find_if(options_.marks, [&](const std::string& own) { return text.starts_with(own); });
+    const auto mark = std::ranges::find_if(
+        options_.marks, [&](const std::string& own) { return text.starts_with(own); });
     if (mark != options_.marks.end()) {
       finish(word, pieces);
       pieces.push_back({id_of(*mark), place, place + static_cast<int>(code_points(*mark).size())});
@@ -82,7 +97,8 @@ std::vector<Piece> WordPieces::cut(std::string_view text) const {
     if (!is_dropped(c)) {
       const bool stands_alone = options_.splits_chinese && is_chinese(c);
       if (stands_alone) finish(word, pieces);
-      for_each_letter(c, options_, [&](std::int32_t letter) { add_letter(letter, place, word, pieces); });
+      for_each_letter(c, options_,
+                      [&](std::int32_t letter) { add_letter(letter, place, word, pieces); });
       if (stands_alone) finish(word, pieces);
     }
     text.remove_prefix(bytes);
@@ -92,7 +108,8 @@ std::vector<Piece> WordPieces::cut(std::string_view text) const {
   return pieces;
 }
 
-void WordPieces::add_letter(std::int32_t letter, int place, Word& word, std::vector<Piece>& to) const {
+void WordPieces::add_letter(std::int32_t letter, int place, Word& word,
+                            std::vector<Piece>& to) const {
   if (is_white_space(letter)) return finish(word, to);
   const bool stands_alone = is_punctuation(letter);
   if (stands_alone) finish(word, to);

@@ -17,8 +17,8 @@ struct WordPieceOptions {
   std::vector<std::string> marks;  ///< such as "[SEP]", which are pieces wherever they stand
 };
 
-/// BERT's tokeniser: it splits at spaces and punctuation, and cuts each word into the longest pieces
-/// that it knows. A piece that goes on with a word starts with "##".
+/// BERT's tokeniser: it splits at spaces and punctuation, and cuts each word into the longest
+/// pieces that it knows. A piece that goes on with a word starts with "##".
 class WordPieces {
  public:
   /// Throws if the vocabulary lacks one of the marks.

@@ -29,7 +29,11 @@ class IntentHead {
 
   /// [batch, intents]
   Var scores(const Sequence& words) const {
-    const Var outputs = mlp_(pools_ ? max_pool(words) : words.last());
+    return scores(pools_ ? max_pool(words) : words.last());
+  }
+  /// The same from a vector for each text.
+  Var scores(Var texts) const {
+    const Var outputs = mlp_(texts);
     return sigmoid_ ? concat({outputs * 0, outputs}, -1) : outputs;
   }
 

@@ -22,7 +22,11 @@ Augmenter::Augmenter(const Lexicon& lexicon, const Sentences& originals,
       originals_(originals),
       sentences_(originals.sentences.begin(), originals.sentences.end() - spares),
       options_(options),
-      varied_{.ids = originals.ids, .set_size = originals.set_size, .sets = originals.sets} {
+      varied_{.ids = originals.ids,
+              .set_size = originals.set_size,
+              .sets = originals.sets,
+              .vector_width = originals.vector_width,
+              .has_word_vectors = originals.has_word_vectors} {
   for (const Sentence& spare : std::span(originals.sentences).last(spares)) {
     const Words words = originals.words_of(spare);
     if (!words.empty()) spares_[words.front().tag].push_back(words);
@@ -80,7 +84,7 @@ const Sentences& Augmenter::vary(DataRandom& random) {
       const int tag = varied_.words.back().tag == kNone ? kNone : TagSet::kOutside;
       varied_.words.push_back({any_of(final_marks_, random), {}, tag});
     }
-    varied_.end_sentence(sentence.intent);
+    varied_.end_sentence(sentence.intent, sentence.vector);
   }
   add_replies(random);
   return varied_;

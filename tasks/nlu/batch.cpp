@@ -1,5 +1,8 @@
 #include "nlu/batch.h"
 
+#include <ranges>
+
+#include "encoder/vector_cache.h"
 #include "train/batches.h"
 
 namespace reel {
@@ -19,6 +22,14 @@ Layout Batcher::arrange(Context& context, const Sentences& all, std::span<const 
     words_.push_back(&all.words[sentence.first + packing().position[row]]);
   }
   return layout;
+}
+
+Tensor Batcher::put_vectors(Context& context, Index rows, Index width, auto&& vectors) {
+  floats_.assign(rows * width, 0);
+  for (const auto [row, vector] : vectors | std::views::enumerate) {
+    if (vector != nullptr) std::copy_n(vector, width, &floats_[row * width]);
+  }
+  return Tensor::from(context, {rows, width}, floats_);
 }
 
 Batch Batcher::upload(Context& context, const Sentences& all, std::span<const int> chosen) {
@@ -48,9 +59,34 @@ Batch Batcher::upload(Context& context, const Sentences& all, std::span<const in
   const auto put = [&](const std::vector<int>& values) {
     return Tensor::from(context, {std::ssize(values)}, values);
   };
-  return {RaggedBags::upload(context, layout, ids_, starts_), put(tags_),
-          all.set_size == 0 ? put(intents_)
-                            : Tensor::from(context, {std::ssize(chosen), all.set_size}, intents_)};
+  Batch batch{RaggedBags::upload(context, layout, ids_, starts_), put(tags_),
+              all.set_size == 0
+                  ? put(intents_)
+                  : Tensor::from(context, {std::ssize(chosen), all.set_size}, intents_)};
+  if (all.vector_width > 0) {
+    batch.text_vectors =
+        put_vectors(context, layout.batch(), all.vector_width,
+                    chosen | std::views::transform([&](int i) { return all.sentences[i].vector; }));
+  }
+  if (all.has_word_vectors) {
+    batch.word_vectors = put_vectors(context, layout.rows(), all.vector_width,
+                                     words_ | std::views::transform(&Word::vector));
+  }
+  return batch;
+}
+
+void attach_vectors(VectorCache& cache, std::span<const std::string_view> texts,
+                    Sentences& sentences) {
+  cache.add(texts);
+  sentences.vector_width = cache.width();
+  sentences.has_word_vectors = cache.has_words();
+  for (const auto [text, sentence] : std::views::zip(texts, sentences.sentences)) {
+    const VectorCache::Vectors& own = cache[text];
+    sentence.vector = own.text.data();
+    for (Index i = 0; i < sentence.length && cache.has_words(); ++i) {
+      sentences.words[sentence.first + i].vector = &own.words[i * cache.width()];
+    }
+  }
 }
 
 std::vector<std::vector<int>> batches_in_order(const Sentences& all) {

@@ -12,8 +12,10 @@ namespace reel {
 /// Sentences on the device. What is not labelled is kNone.
 struct Batch {
   RaggedBags words;
-  Tensor tags;     ///< i32 [rows]
-  Tensor intents;  ///< i32 [batch]; or with sets of them, i32 [batch, intents] of 0 and 1
+  Tensor tags;          ///< i32 [rows]
+  Tensor intents;       ///< i32 [batch]; or with sets of them, i32 [batch, intents] of 0 and 1
+  Tensor text_vectors;  ///< [batch, width] from a pretrained encoder, if there is one
+  Tensor word_vectors;  ///< [rows, width] likewise, for a tagger
 
   /// The same for batches of the same shapes.
   std::uint64_t key() const;
@@ -32,7 +34,11 @@ class Batcher {
   std::span<const Word* const> words() const { return words_; }
 
  private:
+  /// [rows, width] with zeros for a null pointer, and in rows past the last.
+  Tensor put_vectors(Context& context, Index rows, Index width, auto&& vectors);
+
   Packer packer_;
+  std::vector<float> floats_;
   std::vector<const Word*> words_;
   std::vector<int> lengths_, intents_, tags_, ids_, starts_;
 };

@@ -102,14 +102,23 @@ CrossValidation summary_of(std::vector<Outcome> outcomes) {
 CrossValidation cross_validate(const Dataset& data, Settings settings,
                                const CrossValidationOptions& options) {
   // Every run has the whole data's task, whatever its own folds happen to hold.
+  settings.architecture.multi_label |= labels_of(data.examples).multi_label;
+  const auto learn = [&](const Device& device, const Dataset& own, const ModelListener& listener) {
+    return train_model(device, own.examples, {}, settings, listener, own.hints).predictor();
+  };
+  return cross_validate(data, learn, settings.training.seed, options);
+}
+
+CrossValidation cross_validate(const Dataset& data, const Learner& learn, std::uint64_t seed,
+                               const CrossValidationOptions& options) {
   const Labels labels = labels_of(data.examples);
-  settings.architecture.multi_label |= labels.multi_label;
   const LabelFilter filter(options.shared.value_or(common_labels(labels, labels_of(options.test))));
-  const std::vector<int> folds = folds_of(data.examples, options, settings.training.seed);
-  const int runs = run_count(options);
+  const std::vector<int> folds = folds_of(data.examples, options, seed);
+  const int runs = std::clamp(options.most_runs, 1, run_count(options));
   ModelListener of_first;
   of_first.on_note = [&](const std::string& note) {
-    if (options.warn && note.starts_with("warning")) options.warn(note);
+    if (options.warn && (note.starts_with("warning") || note.starts_with("expect")))
+      options.warn(note);
   };
 
   const auto run_one = [&](int run, const Device& device) {
@@ -121,9 +130,9 @@ CrossValidation cross_validate(const Dataset& data, Settings settings,
       else if (options.test.empty())
         outcome.gold.push_back(data.examples[i]);
     }
-    const Model model = train_model(device, std::move(train), {}, settings,
-                                    run == 0 ? of_first : ModelListener(), data.hints);
-    outcome.answers = Predictor(model).answer(outcome.gold);
+    outcome.answers =
+        learn(device, {std::move(train), data.hints}, run == 0 ? of_first : ModelListener())
+            ->answer(outcome.gold);
     outcome.scored = {!labels.intents.empty(), !labels.slot_types.empty()};
     for (std::size_t i = 0; i < options.test.size(); ++i) {
       filter.apply(outcome.gold[i]);

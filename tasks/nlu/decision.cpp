@@ -23,22 +23,20 @@ Prediction Decision::predict(const Lexicon& lexicon, std::string_view text,
   Votes votes{.network = std::move(reading.intents)};
   if (linear) votes.linear = linear->margins(tokens);
   const std::vector<float> probabilities = blend.probabilities(votes, lexicon.multi_label);
-  result.ranking = rank_intents(lexicon.intents, probabilities);
 
-  const bool is_gibberish = tokens.empty() || (linear && !linear->terms.recognises(tokens) &&
-                                               !lexicon.has_marks(text, tokens));
+  // A pretrained encoder knows words that the examples lack.
+  const bool is_gibberish =
+      tokens.empty() || (linear && reading.vector.empty() && !linear->terms.recognises(tokens) &&
+                         !lexicon.has_marks(text, tokens));
   if (is_gibberish) result.entities.clear();
-  bool matches = !is_gibberish && result.ranking.front().name != kOutOfScope;
-  if (lexicon.multi_label) {
-    const auto above =
-        std::ranges::count_if(probabilities, [&](float p) { return matches && p > threshold; });
-    result.intents = rank_intents(lexicon.intents, probabilities, static_cast<int>(above));
-    std::erase_if(*result.intents, [](const RankedIntent& own) { return own.name == kOutOfScope; });
-    matches = above > 0;
-  } else if (linear) {
-    matches = matches && std::ranges::max(votes.linear) >= floor;
+  double level = floor;
+  if (!centres.sums.empty() && !reading.vector.empty()) {
+    level = centres.closeness(reading.vector);
+  } else if (linear && centres.sums.empty()) {
+    level = std::ranges::max(votes.linear);
   }
-  if (!matches) fall_back(result.ranking);
+  rank(result, lexicon.intents, probabilities, !is_gibberish && level >= floor,
+       lexicon.multi_label ? std::optional(threshold) : std::nullopt);
   return result;
 }
 

@@ -3,6 +3,8 @@
 #include <reel/tasks/score/calibration.h>
 
 #include "intent/blend.h"
+#include "intent/centres.h"
+#include "intent/floor.h"
 #include "intent/linear_intents.h"
 #include "nlu/decoder.h"
 
@@ -10,14 +12,15 @@ namespace reel {
 
 /// All that comes after the network: the linear model's vote, calibration, and falling back.
 struct Decision {
-  static constexpr double kNoFloor = -1e9;
-
   std::optional<LinearIntents> linear;
   Blend blend;
-  double floor = kNoFloor;  ///< a text falls back if none of its margins reaches this
-  double threshold = 0.4;   ///< for each of several intents
-  Calibration slots;        ///< of the log odds of a span's least likely tag
-  double least_span = 0;    ///< the confidence below which a span is left out
+  Centres centres;  ///< with a pretrained encoder
+  /// A text falls back if it is not this close to a centre or, without those, if none of its
+  /// margins reaches this.
+  double floor = kNoFloor;
+  double threshold = 0.4;  ///< for each of several intents
+  Calibration slots;       ///< of the log odds of a span's least likely tag
+  double least_span = 0;   ///< the confidence below which a span is left out
 
   /// `tokens` are the lexicon's.
   Prediction predict(const Lexicon& lexicon, std::string_view text, std::span<const Token> tokens,

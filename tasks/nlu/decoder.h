@@ -11,8 +11,9 @@ namespace reel {
 
 /// What the network alone makes of a text.
 struct Reading {
-  std::vector<float> intents;    ///< a score for each
-  std::vector<Entity> entities;  ///< each as confident as the least likely of its tags
+  std::vector<float> intents;     ///< a score for each
+  std::vector<Entity> entities;   ///< each as confident as the least likely of its tags
+  std::span<const float> vector;  ///< the text's, from a pretrained encoder
 };
 
 /// Brings a batch's outputs to the host, and takes each sentence's reading from them.

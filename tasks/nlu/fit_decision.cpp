@@ -66,13 +66,41 @@ double floor_of(std::span<const BlindVotes> trials, double share) {
     const auto best = std::ranges::max_element(votes.linear);
     if (best - votes.linear.begin() == intents.front()) margins.push_back(*best);
   }
-  if (share == 0 || margins.empty()) return Decision::kNoFloor;
-  std::ranges::sort(margins);
-  const double place = share * static_cast<double>(margins.size() + 1);
-  if (place >= 1) return margins[std::min(static_cast<std::size_t>(place), margins.size()) - 1];
-  // Too few to have met so low a one. Below the lowest, their share is taken to thin out evenly.
-  constexpr double kTail = 0.1;
-  return margins.front() + kTail * std::log(place);
+  return floor_below(std::move(margins), share);
+}
+
+/// The same beside a pretrained encoder, which has the larger say.
+Blend with_pretrained(const Blend& own, bool multi_label) {
+  constexpr double kShare = 0.2;
+  return {kShare * own.linear, multi_label ? 1 - kShare : 1, kShare * own.shift};
+}
+
+std::vector<LabelledVector> vectors_of(const Lexicon& lexicon, std::span<const Example> examples,
+                                       const VectorCache& cache) {
+  std::vector<LabelledVector> all;
+  for (const Example& example : examples) {
+    if (!example.intents.empty())
+      all.push_back({cache[example.text].text, lexicon.intents_of(example)});
+  }
+  return all;
+}
+
+/// Has a text fall back by its distance from the intents' centres. An encoder that was fine-tuned
+/// has drawn its own examples close, so only others can then tell how far a text may be.
+void fit_centres(Decision& decision, const Lexicon& lexicon, const Settings& settings,
+                 std::span<const Example> train, const HeldOut& held, const VectorCache& cache) {
+  if (settings.fine_tune && held.examples.size() < kEnoughToFit) return;
+  const std::vector<LabelledVector> learned = vectors_of(lexicon, train, cache);
+  decision.centres = Centres(learned, lexicon.intents.size());
+  std::vector<float> levels;
+  for (const LabelledVector& own :
+       settings.fine_tune ? vectors_of(lexicon, held.examples, cache) : learned) {
+    if (own.intents.empty()) continue;
+    levels.push_back(settings.fine_tune ? decision.centres.closeness(own.vector)
+                                        : decision.centres.closeness_without(own));
+  }
+  decision.floor = std::min(floor_below(std::move(levels), settings.fallback),
+                            highest_cosine_floor(settings.fallback));
 }
 
 /// Examples that were made from templates foresee each other far better than they do real text. So
@@ -138,7 +166,7 @@ std::vector<BlindVotes> trials_of(const Lexicon& lexicon, const HeldOut& held,
 
 Decision fit_decision(const Lexicon& lexicon, const Settings& settings,
                       std::span<const Example> train, const HeldOut& held,
-                      std::span<const Example> all) {
+                      std::span<const Example> all, const std::optional<VectorCache>& vectors) {
   Decision decision{.threshold = settings.threshold,
                     .slots = slot_calibration(held, usual_slot_calibration(all)),
                     .least_span = tags_every_word(all) ? 0 : 0.2};
@@ -152,11 +180,14 @@ Decision fit_decision(const Lexicon& lexicon, const Settings& settings,
   if (settings.architecture.linear) {
     const std::vector<BlindVotes> alone = unseen_trials(all, lexicon, seed);
     const Blend own = Blend::fit(alone, multi_label, {.linear = 4, .network = 0});
-    decision.blend = with_network(own, all.size(), multi_label);
+    decision.blend =
+        vectors ? with_pretrained(own, multi_label) : with_network(own, all.size(), multi_label);
     if (!multi_label && lexicon.intents.size() > 1)
       decision.floor = std::min(floor_of(alone, settings.fallback),
                                 highest_floor(lexicon.intents.size(), settings.fallback));
   }
+  if (vectors && !multi_label && lexicon.intents.size() > 1)
+    fit_centres(decision, lexicon, settings, train, held, *vectors);
   if (held.examples.size() >= kEnoughToFit) {
     if (settings.architecture.linear) decision.linear = learn(train);
     decision.blend =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "encoder/vector_cache.h"
 #include "nlu/decision.h"
 
 namespace reel {
@@ -14,6 +15,6 @@ struct HeldOut {
 /// what the linear model should learn from in the end, and starts with `train`.
 Decision fit_decision(const Lexicon& lexicon, const Settings& settings,
                       std::span<const Example> train, const HeldOut& held,
-                      std::span<const Example> all);
+                      std::span<const Example> all, const std::optional<VectorCache>& vectors);
 
 }  // namespace reel

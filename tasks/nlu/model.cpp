@@ -26,7 +26,8 @@ json describe(const Architecture& a) {
           {"hidden", a.hidden},
           {"layers", a.layers},
           {"sigmoid", a.sigmoid},
-          {"crf", a.crf}};
+          {"crf", a.crf},
+          {"pretrained", a.pretrained}};
 }
 
 Architecture architecture_from(const json& fields) {
@@ -45,7 +46,8 @@ Architecture architecture_from(const json& fields) {
       .hidden = fields.at("hidden"),
       .layers = fields.at("layers"),
       .sigmoid = fields.at("sigmoid"),
-      .crf = fields.at("crf")};
+      .crf = fields.at("crf"),
+      .pretrained = fields.at("pretrained")};
   a.check();
   if (describe(a) != fields) throw Error("its architecture is not one that this reel knows");
   return a;
@@ -60,7 +62,7 @@ json describe(const Decision& d) {
 
 Decision decision_from(const json& fields) {
   for (const double value : fields) {
-    if (std::abs(value) > -Decision::kNoFloor) throw Error("its decision is damaged");
+    if (std::abs(value) > -kNoFloor) throw Error("its decision is damaged");
   }
   return {.blend = {fields.at("linear"), fields.at("network"), fields.at("shift")},
           .floor = fields.at("floor"),
@@ -140,6 +142,10 @@ EpochReport epoch_from(const json& fields) {
 /// Refuses metadata that describes a far larger network than the file holds, before it is built.
 void check_size(const ModelFile& file, const Architecture& a, const Lexicon& lexicon) {
   const Index labels = lexicon.intents.size() + lexicon.tags.size() - 2;
+  if (a.pretrained != 0 && !lexicon.has_slots()) {
+    return file.expect_weights(Index{a.hidden} *
+                               (a.pretrained + Index{a.layers - 1} * a.hidden + labels));
+  }
   file.expect_weights(Index{a.embedding} * (lexicon.features.known().size() + a.hidden) +
                       Index{a.hidden} * (Index{a.layers - 1} * a.hidden + labels));
 }
@@ -161,12 +167,19 @@ Model::Model(const ModelFile& file) {
     for (const auto& [name, regex] : field("patterns").get<Patterns::List>())
       lexicon.patterns.add(name, regex);
     field("synonyms").get_to(lexicon.synonyms.values);
+    const auto pretrained = a.pretrained != 0 ? EncoderParts::read(reader, file) : nullptr;
+    if (pretrained && pretrained->width() != a.pretrained)
+      throw Error("its encoder does not fit its network");
     check_size(file, a, lexicon);
-    const auto parts = std::make_shared<ModelParts>(file.device(), Settings{.architecture = a},
-                                                    std::move(lexicon), /*loading=*/true);
+    const auto parts =
+        std::make_shared<ModelParts>(file.device(), Settings{.architecture = a}, std::move(lexicon),
+                                     /*loading=*/true, pretrained);
     reader.fill(parts->network.parameters());
     parts->decision = decision_from(field("decision"));
     if (a.linear) parts->decision.linear = read_linear(reader, parts->lexicon);
+    if (pretrained) parts->decision.centres.sums = reader.array<float>("centres");
+    if (parts->decision.centres.sums.size() % std::max(a.pretrained, 1) != 0)
+      throw Error("its centres are damaged");
     for (const json& epoch : field("history")) parts->history.push_back(epoch_from(epoch));
     parts->lexicon.values = values.get();
     parts_ = parts;
@@ -190,6 +203,10 @@ void Model::save(const std::filesystem::path& path) const {
   file.add_field("decision", describe(parts_->decision).dump());
   file.add_field("history", describe(parts_->history).dump());
   if (parts_->decision.linear) write_linear(file, *parts_->decision.linear);
+  if (parts_->pretrained) {
+    parts_->pretrained->write(file);
+    file.add_array("centres", parts_->decision.centres.sums);
+  }
   file.add(parts_->network.parameters());
   file.save(path);
 }

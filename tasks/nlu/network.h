@@ -25,19 +25,25 @@ class Network {
     Sequence tags;  ///< [rows, tags]
   };
 
-  Outputs operator()(Tape& tape, const RaggedBags& bags) const;
+  Outputs operator()(Tape& tape, const Batch& batch) const;
   /// The last part of that, from what the encoder makes of the words.
   Outputs heads(const Sequence& words) const;
   Var loss(const Outputs& outputs, const Batch& batch) const;
 
-  const Embedding& embedding() const { return embedding_; }
+  const Embedding& embedding() const { return *embedding_; }
   const std::optional<Recurrent>& encoder() const { return recurrent_; }
   const std::optional<IntentHead>& intent_head() const { return intent_head_; }
   const std::optional<SlotHead>& slot_head() const { return slot_head_; }
   Parameters parameters() const;
 
  private:
-  Embedding embedding_;
+  /// What the heads read of each word.
+  Sequence read_words(Tape& tape, const Batch& batch) const;
+
+  bool has_pretrained_;
+  std::optional<Embedding>
+      embedding_;                     // which intents alone, from a pretrained encoder, do without
+  std::optional<Linear> projection_;  // of that encoder's word vectors
   Dropout dropout_;
   bool drop_outputs_;
   std::optional<Recurrent> recurrent_;

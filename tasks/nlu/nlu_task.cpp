@@ -14,7 +14,12 @@ NluTask::NluTask(std::shared_ptr<ModelParts> parts, const NluData& data,
     with_spares.assign_range(data.train);
     with_spares.append_range(data.spares);
   }
-  train_ = parts_->lexicon.encode(with_spares.empty() ? data.train : with_spares, true);
+  const std::span<const Example> all = with_spares.empty() ? data.train : with_spares;
+  train_ = parts_->lexicon.encode(all, true);
+  if (data.vectors != nullptr) {
+    attach_vectors(*data.vectors, texts_of(all), train_);
+    attach_vectors(*data.vectors, texts_of(data.dev), dev_);
+  }
   if (augmentation)
     augmenter_.emplace(parts_->lexicon, train_, *augmentation, std::ssize(data.spares));
 }
@@ -34,7 +39,7 @@ std::uint64_t NluTask::upload(std::span<const int> examples) {
 
 StepResult NluTask::step(Tape& tape) {
   const Network& network = parts_->network;
-  const Network::Outputs outputs = network(tape, batch_.words);
+  const Network::Outputs outputs = network(tape, batch_);
   std::size_t count = 0;
   if (const auto& head = network.intent_head())
     accuracies_[count++] = head->accuracy(outputs.intents, batch_.intents);
@@ -49,7 +54,7 @@ std::vector<Reading> NluTask::read_dev(double& loss) {
   for (const std::vector<int>& chosen : batches_in_order(dev_)) {
     Tape tape(parts_->context, Mode::predict);
     const Batch batch = batcher_.upload(parts_->context, dev_, chosen);
-    const Network::Outputs outputs = network(tape, batch.words);
+    const Network::Outputs outputs = network(tape, batch);
     const double share =
         static_cast<double>(chosen.size()) / static_cast<double>(dev_examples_.size());
     loss += share * network.loss(outputs, batch).value().item();

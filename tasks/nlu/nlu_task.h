@@ -13,6 +13,7 @@ struct NluData {
   std::span<const Example> dev;  ///< may be empty
   bool dev_in_lexicon = false;   ///< the lexicon was learned from dev too, as it was held out later
   std::span<const Example> spares;  ///< values for augmentation to swap in
+  VectorCache* vectors = nullptr;   ///< for a model with a pretrained encoder
 };
 
 /// Intents and slots, alone or together, as the trainer sees them.

@@ -10,9 +10,9 @@ namespace reel {
 class Predictor::Worker {
  public:
   Worker(const ModelParts& parts, Index kept_bytes)
-      : parts_(parts), context_(parts.context.device()) {
+      : parts_(parts), context_(parts.context.device()), vectors_(parts.new_cache(context_)) {
     const Network& network = parts.network;
-    if (network.encoder())
+    if (network.encoder() && !vectors_)
       products_.emplace(context_, network.embedding(), *network.encoder(), kept_bytes);
   }
 
@@ -21,6 +21,10 @@ class Predictor::Worker {
     tokens_.clear();
     for (const std::string_view text : texts)
       tokens_.push_back(parts_.lexicon.encode(text, sentences_, bags_));
+    if (vectors_) {
+      vectors_->clear();
+      attach_vectors(*vectors_, texts, sentences_);
+    }
 
     for (const std::vector<int>& chosen : batches_in_order(sentences_)) {
       Tape tape(context_, Mode::predict);
@@ -28,8 +32,9 @@ class Predictor::Worker {
                             batcher_.packing());
       for (Index seq = 0; seq < std::ssize(chosen); ++seq) {
         const int i = chosen[seq];
-        out[i] = parts_.decision.predict(parts_.lexicon, texts[i], tokens_[i],
-                                         decoder.reading(seq, tokens_[i]));
+        Reading reading = decoder.reading(seq, tokens_[i]);
+        if (vectors_) reading.vector = (*vectors_)[texts[i]].text;
+        out[i] = parts_.decision.predict(parts_.lexicon, texts[i], tokens_[i], std::move(reading));
       }
     }
   }
@@ -37,7 +42,7 @@ class Predictor::Worker {
  private:
   Network::Outputs outputs_for(Tape& tape, std::span<const int> chosen) {
     const Network& network = parts_.network;
-    if (!products_) return network(tape, batcher_.upload(context_, sentences_, chosen).words);
+    if (!products_) return network(tape, batcher_.upload(context_, sentences_, chosen));
     const Layout layout = batcher_.arrange(context_, sentences_, chosen);
     const InputProducts xu = products_->find(tape, layout, sentences_, batcher_.words());
     return network.heads(network.encoder()->predict(tape, xu).output);
@@ -45,6 +50,7 @@ class Predictor::Worker {
 
   const ModelParts& parts_;
   Context context_;
+  std::optional<VectorCache> vectors_;
   Batcher batcher_;
   std::optional<WordProducts> products_;
   BagCache bags_;
@@ -91,6 +97,10 @@ std::vector<Prediction> Predictor::predict(std::span<const std::string_view> tex
     if (error) std::rethrow_exception(error);
   }
   return predictions;
+}
+
+std::unique_ptr<TextPredictor> Model::predictor() const {
+  return std::make_unique<Predictor>(*this);
 }
 
 Labels Predictor::labels() const {

@@ -103,6 +103,7 @@ void Settings::check() const {
   if (architecture.linear && architecture.splitting != Splitting::words) {
     throw Error("the linear model needs Splitting::words");
   }
+  if (fine_tune && encoder.empty()) throw Error("there is no encoder to fine-tune");
   for (const double share : {fallback, threshold}) {
     const bool valid = share >= 0 && share < 1;
     if (!valid) throw Error("fallback and threshold must be at least 0 and below 1, not {}", share);

@@ -3,8 +3,8 @@
 #include <reel/tasks/data/folds.h>
 
 #include <algorithm>
-#include <tuple>
 
+#include "encoder/fine_tune.h"
 #include "nlu/check_data.h"
 #include "nlu/fit_decision.h"
 #include "nlu/listed_values.h"
@@ -44,23 +44,22 @@ std::size_t hold_out(std::vector<Example>& examples, std::uint64_t seed) {
   return examples.size() - kept;
 }
 
-void sort(std::vector<Example>& examples) {
-  std::ranges::sort(examples, {}, [](const Example& e) {
-    return std::tie(e.text, e.intents, e.spans, e.tagged, e.has_intent_set);
-  });
-}
-
 }  // namespace
 
 Model train_model(const Device& device, std::vector<Example> examples, std::vector<Example> dev,
                   const std::optional<Settings>& given, const ModelListener& listener,
                   const Hints& hints) {
-  const Settings settings = given ? *given : Settings::preset("default", examples);
+  Settings settings = given ? *given : Settings::preset("default", examples);
   settings.check();
-  sort(examples);
-  sort(dev);
+  sort_examples(examples);
+  sort_examples(dev);
+  const auto encoder = settings.encoder.empty()
+                           ? nullptr
+                           : EncoderParts::load(settings.encoder, device, settings.training.seed);
+  settings.architecture.pretrained = encoder ? static_cast<int>(encoder->width()) : 0;
   const auto parts = std::make_shared<ModelParts>(
-      device, settings, Lexicon::learn(examples, settings.architecture, hints, listener));
+      device, settings, Lexicon::learn(examples, settings.architecture, hints, listener), false,
+      encoder);
   Model model(parts);
   const Index count = std::ssize(examples);
   if (!dev.empty()) check_dev({model.intents(), model.slot_types()}, labels_of(dev));
@@ -79,10 +78,12 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
   };
   const ValueLists lists = listed_values(examples, hints);
   HeldOut held{dev};
+  std::optional<VectorCache> vectors = parts->new_cache(parts->context);
   const auto run_on = [&](const NluData& data) -> Run {
     return [&, data = data](const TrainOptions& options, const TrainListener& hears) mutable {
       const std::vector<Example> spares = spare_values(data.train, lists);
       data.spares = spares;
+      data.vectors = vectors ? &*vectors : nullptr;
       NluTask task(parts, data, settings.augmentation);
       const EpochReport kept = train(parts->context, task, options, hears);
       if (!kept.dev) return;
@@ -95,6 +96,11 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
   const bool holds_out = !settings.epochs && dev.empty() && count >= kLeastToHoldOut;
   const std::size_t held_count = holds_out ? hold_out(examples, options.seed) : 0;
   const auto learned = std::span(examples).first(examples.size() - held_count);
+  if (encoder) {
+    if (settings.fine_tune) fine_tune(*encoder, learned, options.seed, listener);
+    freeze(encoder->parameters());
+    listener.note(fmt::format("encoding {}", counted(examples.size() + dev.size(), "text")));
+  }
   if (held_count == 0) {
     run_on({examples, dev})(options, recording);
   } else {
@@ -104,7 +110,7 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
                      run_on({examples}));
   }
   freeze(parts->network.parameters());
-  parts->decision = fit_decision(parts->lexicon, settings, learned, held, examples);
+  parts->decision = fit_decision(parts->lexicon, settings, learned, held, examples, vectors);
   return model;
 }
 

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <unordered_map>
 #include <unordered_set>
+#include <valarray>
 
 #include "data/lines.h"
 
@@ -162,6 +163,24 @@ DataStats stats_of(const Dataset& data) {
   stats.intents_per_example /= static_cast<double>(stats.examples);
   add_word_figures(data.examples, stats);
   return stats;
+}
+
+double semantic_diversity(std::span<const Example> examples, std::span<const float> vectors) {
+  if (examples.empty()) return 0;
+  const std::size_t width = vectors.size() / examples.size();
+  const bool has_intents = !labels_of(examples).intents.empty();
+  std::map<std::string, std::valarray<float>> sums;
+  double count = 0;
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    for (const std::string& intent :
+         has_intents ? examples[i].intents : std::vector<std::string>(1)) {
+      sums.try_emplace(intent, width).first->second += std::valarray(&vectors[i * width], width);
+      ++count;
+    }
+  }
+  double lengths = 0;
+  for (const auto& [intent, sum] : sums) lengths += std::sqrt((sum * sum).sum());
+  return std::max(0.0, 1 - lengths / count);
 }
 
 std::vector<Figure> figures_of(const DataStats& stats) {

@@ -30,15 +30,14 @@ std::vector<std::vector<int>> ordered_batches(Index examples, Index batch) {
   return batches;
 }
 
-std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths) {
-  constexpr int kRows = 2048;
+std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths, int least_rows) {
   std::vector<int> order(lengths.size());
   std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](int i) { return lengths[i]; });
   std::vector<std::vector<int>> batches;
-  int rows = kRows;
+  int rows = least_rows;
   for (const int i : order) {
-    if (rows >= kRows) {
+    if (rows >= least_rows) {
       batches.emplace_back();
       rows = 0;
     }
@@ -46,6 +45,14 @@ std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths) {
     rows += std::max(1, lengths[i]);
   }
   return batches;
+}
+
+std::vector<int> lengths_of(std::span<const std::vector<int>> sequences) {
+  std::vector<int> lengths;
+  lengths.reserve(sequences.size());
+  for (const std::vector<int>& sequence : sequences)
+    lengths.push_back(static_cast<int>(sequence.size()));
+  return lengths;
 }
 
 std::uint64_t key_of(std::initializer_list<Index> sizes) {

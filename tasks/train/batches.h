@@ -16,7 +16,10 @@ std::vector<std::vector<int>> ordered_batches(Index examples, Index batch);
 
 /// For prediction, where any batches give the same answers: examples of like length, in batches
 /// that are large enough to be fast and small enough to stay in the cache.
-std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths);
+std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths,
+                                                int least_rows = 2048);
+
+std::vector<int> lengths_of(std::span<const std::vector<int>> sequences);
 
 /// For Context::replay: the same for the same sizes.
 std::uint64_t key_of(std::initializer_list<Index> sizes);

@@ -22,12 +22,12 @@ TEST(Table, HasUniqueRowsForEveryKernel) {
     EXPECT_TRUE(names.insert(row.name).second) << row.name;
     kernels.insert(row.kernel());
   }
-  EXPECT_THAT(kernels,
-              testing::IsSupersetOf(
-                  {"copy",    "map",       "reduce",    "gemm",    "gather",        "scatter",
-                   "random",  "replay",    "dropout",   "softmax", "cross_entropy", "within_class",
-                   "row_map", "pool",      "recurrent", "crf",     "frozen_gemm",   "unroll",
-                   "viterbi", "grad_norm", "update", "normalize", "attention"}));
+  EXPECT_THAT(kernels, testing::IsSupersetOf(
+                           {"copy",          "map",          "reduce",   "gemm",    "gather",
+                            "scatter",       "random",       "replay",   "dropout", "softmax",
+                            "cross_entropy", "within_class", "row_map",  "pool",    "recurrent",
+                            "crf",           "frozen_gemm",  "unroll",   "viterbi", "grad_norm",
+                            "update",        "normalize",    "attention"}));
 }
 
 TEST(Table, EveryDeviceAndVariantAgreesWithTheReference) {

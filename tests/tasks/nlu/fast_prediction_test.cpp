@@ -25,7 +25,7 @@ class KeptWords : public testing::Test {
     const InputProducts xu = products.find(tape, batch.words.layout, sentences, batcher.words());
     EXPECT_EQ(
         network.heads(network.encoder()->predict(tape, xu).output).tags.data.value().to_vector(),
-        network(tape, batch.words).tags.data.value().to_vector());
+        network(tape, batch).tags.data.value().to_vector());
   }
 
   Model model = train_model(Device::cpu(), sample("train"), {}, small(1));
@@ -114,7 +114,7 @@ int check_paths(const Settings& settings) {
     const std::vector<Token> tokens = parts.lexicon.encode(example.text, sentences, bags);
     Tape tape(context, Mode::predict);
     const Network::Outputs outputs =
-        parts.network(tape, batcher.upload(context, sentences, std::array{0}).words);
+        parts.network(tape, batcher.upload(context, sentences, std::array{0}));
     const auto path = parts.network.slot_head()->crf().decode(outputs.tags).data.to_vector<int>();
     mended += static_cast<int>(path != max(outputs.tags.data.value(), -1).index.to_vector<int>());
     const Reading reading =

@@ -29,7 +29,7 @@ class Hinted : public testing::Test {
   /// Each as "type/role/group=value".
   std::vector<std::string> slots_of(std::string_view text) const {
     std::vector<std::string> found;
-    for (const auto& [span, value, confidence] : predictor->predict(text).entities) {
+    for (const auto& [span, value, confidence, example] : predictor->predict(text).entities) {
       found.push_back(fmt::format("{}/{}/{}={}", span.label, span.role, span.group, value));
     }
     return found;

@@ -100,7 +100,7 @@ TEST(Training, TheWholeNetworkPassesTheGradientCheck) {
                                            std::vector{0, 1, 2});
       const GradientCheck check = check_gradients(
           parts.context, parts.network.parameters(),
-          [&](Tape& tape) { return parts.network.loss(parts.network(tape, batch.words), batch); });
+          [&](Tape& tape) { return parts.network.loss(parts.network(tape, batch), batch); });
       EXPECT_TRUE(check.passed) << preset << ' ' << cell << ": " << check.report;
     }
   }

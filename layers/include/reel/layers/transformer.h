@@ -46,6 +46,10 @@ class Transformer {
 
   /// `positions` are i32 [rows]: each row's place in its sequence.
   Sequence operator()(Tape& tape, const Ragged& ids, const Tensor& positions) const;
+  /// The same in parts: what the first block reads, and what the blocks from `first` up to `end`
+  /// make of what they are given.
+  Sequence embed(Tape& tape, const Ragged& ids, const Tensor& positions) const;
+  Sequence run(Sequence x, int first, int end) const;
 
   const TransformerOptions& options() const { return options_; }
   Parameters parameters() const;

@@ -13,6 +13,14 @@ struct Entity {
   Span span;
   std::string value;      ///< the span's text, or what that is a synonym of
   double confidence = 0;  ///< that its ends and its label are right
+  std::string example;    ///< if asked of a retriever: the text whose span it is like
+};
+
+/// A labelled example that a text is like.
+struct Precedent {
+  std::string text;
+  std::vector<std::string> intents;
+  double similarity = 0;  ///< a cosine
 };
 
 /// What a word adds to the log odds that its sentence is real. The sentence's end is a last, empty
@@ -30,6 +38,12 @@ struct Prediction {
   std::vector<Evidence> evidence;  ///< from a trigram model only
   /// From a model of several intents a text: those above its threshold, best first.
   std::optional<std::vector<RankedIntent>> intents;
+  std::vector<Precedent> examples;  ///< if asked of a retriever; the nearest first
 };
+
+/// Sets a prediction's ranking from each intent's probability and, given a `threshold`, its several
+/// intents. It falls back unless the text is `on_topic` and has an intent.
+void rank(Prediction& prediction, const Vocabulary& intents, std::span<const float> probabilities,
+          bool on_topic, std::optional<double> threshold);
 
 }  // namespace reel

@@ -27,6 +27,9 @@ class TextPredictor {
   /// How its training went, if it keeps that.
   virtual std::vector<EpochReport> history() const { return {}; }
 
+  /// From now on, predictions name the examples behind them. Throws if it keeps none.
+  virtual void explain();
+
   std::vector<Answer> answer(std::span<const Example> examples);
   /// Throws if the examples have nothing that the model predicts.
   Scores evaluate(std::span<const Example> examples);

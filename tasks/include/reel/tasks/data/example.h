@@ -63,6 +63,11 @@ struct Labels {
 /// Each list is sorted.
 Labels labels_of(std::span<const Example> examples);
 
+/// Into an order that does not depend on how they came.
+void sort_examples(std::span<Example> examples);
+
+std::vector<std::string_view> texts_of(std::span<const Example> examples);
+
 struct Dataset {
   std::vector<Example> examples;
   Hints hints;

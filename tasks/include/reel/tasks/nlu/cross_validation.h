@@ -20,6 +20,7 @@ struct CrossValidationOptions {
   std::vector<Example> test;
   /// The labels that count on `test`. Without them, those count that both sides have.
   std::optional<Labels> shared;
+  int most_runs = std::numeric_limits<int>::max();  ///< to make only the first few
   /// One run at a time on each.
   std::vector<Device> devices = {Device::cpu()};
   /// Hears of each run as it ends, one at a time.
@@ -34,6 +35,14 @@ struct CrossValidation {
 };
 
 CrossValidation cross_validate(const Dataset& data, Settings settings,
+                               const CrossValidationOptions& options);
+
+/// Makes a model of any kind from one run's examples.
+using Learner = std::function<std::unique_ptr<TextPredictor>(const Device&, const Dataset&,
+                                                             const ModelListener&)>;
+
+/// `seed` deals the folds.
+CrossValidation cross_validate(const Dataset& data, const Learner& learn, std::uint64_t seed,
                                const CrossValidationOptions& options);
 
 }  // namespace reel

@@ -33,6 +33,9 @@ class Model {
   /// The gradients are those of the loss, were its own answer the right one. Throws for an MLP.
   TextTrace trace(std::string_view text) const;
 
+  /// A Predictor, as any kind of model gives one.
+  std::unique_ptr<TextPredictor> predictor() const;
+
   const ModelParts& parts() const { return *parts_; }
 
  private:

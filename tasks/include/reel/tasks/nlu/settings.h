@@ -4,6 +4,7 @@
 #include <reel/tasks/text/tokenizer.h>
 #include <reel/tasks/train/trainer.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,6 +36,7 @@ struct Architecture {
   int layers = 1;
   bool sigmoid = false;  ///< just two intents share one output
   bool crf = true;       ///< learn which tags follow which, or else a softmax for each tag
+  int pretrained = 0;    ///< the width of its pretrained encoder's vectors; training sets it
 
   /// Throws if a size is outside its limits.
   void check() const;
@@ -81,6 +83,10 @@ struct Settings {
   /// is off its topics. With 0, only gibberish falls back.
   double fallback = 0.01;
   double threshold = 0.4;  ///< the confidence above which a text has one of several intents
+  /// The folder of a pretrained encoder, if any. An MLP then reads its vector of the text for the
+  /// intent, and the tagger also reads those of the words.
+  std::filesystem::path encoder;
+  bool fine_tune = false;  ///< first adapts that encoder to the intents, which takes far longer
   TrainOptions training;   ///< its `epochs` and `patience` are set from the above
 
   /// One of preset_names(). Given the examples, the default one is sized for them.

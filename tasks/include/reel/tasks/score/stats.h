@@ -47,6 +47,9 @@ struct DataStats {
 
 DataStats stats_of(const Dataset& data);
 
+/// DataStats::semantic_diversity from other vectors: [examples, width], each of length 1.
+double semantic_diversity(std::span<const Example> examples, std::span<const float> vectors);
+
 /// Those that are one number each, but for `examples`, under the names of their fields.
 std::vector<Figure> figures_of(const DataStats& stats);
 

@@ -1,0 +1,140 @@
+// Making a retriever, and adding to one.
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "encoder/vector_cache.h"
+#include "intent/floor.h"
+#include "nlu/lexicon.h"
+#include "retriever/parts.h"
+#include "slots/slot_label.h"
+
+namespace reel {
+namespace {
+
+bool is_tagged(const Example& example) { return example.tagged || !example.spans.empty(); }
+
+Parameter bank_of(Context& context, std::span<const float> vectors, Index count, Index width) {
+  if (std::ssize(vectors) != count * width) throw Error("its vectors do not match its examples");
+  const Scope scope(context);
+  const Parameter bank(
+      of_unit_length(Tensor::from(context, {count, width}, vectors)).transpose().contiguous());
+  bank.freeze();
+  return bank;
+}
+
+/// From how near some examples are to their nearest others.
+double floor_for(RetrieverParts& parts) {
+  constexpr Index kEnough = 2000;
+  const Memory& memory = parts.memory;
+  const Index count = std::ssize(memory.examples);
+  const Index width = memory.encoder->width();
+  std::vector<float> nearest;
+  for (Index i = 0; i < count; i += divide_up(count, kEnough)) {
+    if (!parts.is_classified[i]) continue;
+    const std::vector<float> cosines = RetrieverParts::cosines(
+        parts.context, *parts.texts, std::span(memory.texts).subspan(i * width, width));
+    float best = -1;
+    for (Index other = 0; other < count; ++other) {
+      if (parts.is_classified[other] && cosines[other] < 0.999F)
+        best = std::max(best, cosines[other]);
+    }
+    nearest.push_back(best);
+  }
+  return std::min(floor_below(std::move(nearest), memory.settings.fallback),
+                  highest_cosine_floor(memory.settings.fallback));
+}
+
+/// The memory's own examples, with the vectors that it has for them.
+void remember(const Memory& memory, VectorCache& cache, bool with_words) {
+  const Index width = memory.encoder->width();
+  std::span<const float> words = memory.words;
+  for (const auto [i, example] : memory.examples | std::views::enumerate) {
+    VectorCache::Vectors own{{std::from_range, std::span(memory.texts).subspan(i * width, width)}};
+    if (!memory.words.empty() && is_tagged(example)) {
+      own.words.assign_range(words.first(tokenize(example.text, Splitting::words).size() * width));
+      words = words.subspan(own.words.size());
+    }
+    if (!with_words || !own.words.empty()) cache.put(example.text, std::move(own));
+  }
+}
+
+std::shared_ptr<const RetrieverParts> extended(const Memory& old, const Dataset& more) {
+  Memory memory{old.encoder, old.settings, more.examples,
+                Synonyms::learn(more.examples, more.hints)};
+  for (const auto& [type, values] : old.synonyms.values)
+    memory.synonyms.values[type].insert_range(values);
+  std::set<std::string_view> texts;
+  for (const Example& example : more.examples) {
+    tokens_of(example, Splitting::words);  // throws if it has too many
+    texts.insert(example.text);
+  }
+  for (const Example& example : old.examples) {
+    if (!texts.contains(example.text)) memory.examples.push_back(example);
+  }
+  sort_examples(memory.examples);
+
+  const Labels labels = labels_of(memory.examples);
+  const bool has_slots = !labels.slot_types.empty();
+  if (labels.intents.empty() && !has_slots)
+    throw Error("there is nothing to learn: the data has no slots and no intents");
+  Context context(memory.encoder->context.device());
+  VectorCache cache(*memory.encoder, context,
+                    has_slots ? std::optional(Splitting::words) : std::nullopt);
+  remember(old, cache, has_slots);
+  cache.add(texts_of(memory.examples));
+  for (const Example& example : memory.examples) {
+    memory.texts.append_range(cache[example.text].text);
+    if (is_tagged(example)) memory.words.append_range(cache[example.text].words);
+  }
+  auto parts = std::make_shared<RetrieverParts>(std::move(memory));
+  parts->memory.floor = floor_for(*parts);
+  return parts;
+}
+
+}  // namespace
+
+RetrieverParts::RetrieverParts(Memory given)
+    : memory(std::move(given)),
+      labels(labels_of(memory.examples)),
+      intents(labels.intents),
+      context(memory.encoder->context.device()) {
+  labels.multi_label =
+      (labels.multi_label || memory.settings.multi_label) && !labels.intents.empty();
+  for (const auto [i, example] : memory.examples | std::views::enumerate) {
+    std::vector<int>& own = intents_of.emplace_back();
+    for (const std::string& name : example.intents) own.push_back(intents.find(name));
+    is_classified.push_back(!own.empty() || (labels.multi_label && example.has_intent_set));
+    if (labels.slot_types.empty() || !is_tagged(example)) continue;
+    const std::vector<Token> tokens = tokenize(example.text, Splitting::words);
+    spans.add(static_cast<int>(i), std::ssize(tokens),
+              tags_to_spans(spans_to_tags(tokens, with_joined_labels(example.spans))));
+  }
+  const Index width = memory.encoder->width();
+  texts = bank_of(context, memory.texts, std::ssize(memory.examples), width);
+  if (has_slots()) words = bank_of(context, memory.words, spans.words(), width);
+}
+
+std::vector<float> RetrieverParts::cosines(Context& context, const Parameter& bank,
+                                           std::span<const float> vectors) {
+  const Scope scope(context);
+  const Index width = bank.value().size(0);
+  const Tensor rows =
+      of_unit_length(Tensor::from(context, {std::ssize(vectors) / width, width}, vectors));
+  return matmul(rows, bank.value().on(context), *bank.frozen()).to_vector<float>();
+}
+
+Retriever::Retriever(const Device& device, const Dataset& data, const RetrieverSettings& settings) {
+  const std::shared_ptr encoder = EncoderParts::load(settings.encoder, device);
+  freeze(encoder->parameters());
+  parts_ = extended({encoder, settings}, data);
+}
+
+Retriever Retriever::with(const Dataset& more) const {
+  return Retriever(extended(parts_->memory, more));
+}
+
+const std::vector<Example>& Retriever::examples() const { return parts_->memory.examples; }
+
+}  // namespace reel

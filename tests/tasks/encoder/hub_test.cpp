@@ -1,0 +1,133 @@
+// Downloads, from a hub on the loopback address.
+
+#include <arpa/inet.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <thread>
+
+#include "tasks/cli/cli_fixture.h"
+#include "tasks/encoder/tiny_encoder.h"
+
+namespace reel {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kCommit = "0123456789abcdef0123456789abcdef01234567";
+
+/// Serves a folder as the model us/tiny, whose weights lie behind a redirect, as on the real hub.
+class FakeHub {
+ public:
+  explicit FakeHub(fs::path folder) : folder_(std::move(folder)) {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    auto* any = reinterpret_cast<sockaddr*>(&address);
+    if (bind(socket_, any, size) != 0 || listen(socket_, 8) != 0 ||
+        getsockname(socket_, any, &size) != 0)
+      throw Error("cannot listen");
+    port = ntohs(address.sin_port);
+    server_ = std::jthread([this] {
+      for (int client = 0; (client = accept(socket_, nullptr, nullptr)) >= 0; close(client))
+        answer(client);
+    });
+  }
+
+  ~FakeHub() {
+    shutdown(socket_, SHUT_RDWR);
+    server_.join();
+    close(socket_);
+  }
+
+  int port = 0;
+  std::atomic<bool> breaks_off = false, needs_token = false, token_went_elsewhere = false;
+  std::atomic<int> requests = 0, requests_for_weights = 0;
+
+ private:
+  void answer(int client) {
+    std::string request;
+    for (char c = 0; !request.ends_with("\r\n\r\n") && read(client, &c, 1) == 1;) request += c;
+    std::string method, path;
+    std::istringstream(request) >> method >> path;
+    ++requests;
+    const auto reply = [&](int status, const std::string& body = "",
+                           const std::string& header = "") {
+      const std::string text = fmt::format(
+          "HTTP/1.1 {} -\r\nX-Repo-Commit: {}\r\n{}Connection: close\r\nContent-Length: "
+          "{}\r\n\r\n{}",
+          status, kCommit, header, body.size(), method == "GET" ? body : "");
+      send(client, text.data(), text.size() - (breaks_off && path == "/weights" ? 1000 : 0),
+           MSG_NOSIGNAL);
+    };
+    const bool has_token = request.contains("Authorization: Bearer secret");
+    if (path == "/weights") {
+      ++requests_for_weights;
+      token_went_elsewhere = has_token;
+      return reply(200, contents(folder_ / "model.safetensors"));
+    }
+    if (!path.starts_with("/us/tiny/resolve/") || (needs_token && !has_token)) return reply(401);
+    const fs::path file = folder_ / fs::path(path).filename();
+    if (file.extension() == ".safetensors")
+      return reply(302, "", fmt::format("Location: http://localhost:{}/weights\r\n", port));
+    reply(fs::exists(file) ? 200 : 404, contents(file));
+  }
+
+  fs::path folder_;
+  int socket_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  std::jthread server_;
+};
+
+class Hub : public Cli {
+ protected:
+  std::string stats(const std::string& settings = "", const std::string& name = "us/tiny") const {
+    return fmt::format(
+        "unset HF_HUB_CACHE HF_HUB_OFFLINE HF_TOKEN HF_TOKEN_PATH; export no_proxy='*' "
+        "HF_HOME=home HF_ENDPOINT=http://127.0.0.1:{} {}; reel stats test --encoder {}",
+        hub.port, settings, name);
+  }
+
+  FakeHub hub{write_tiny_encoder(dir / "tiny")};
+  fs::path snapshot = dir / "home/hub/models--us--tiny/snapshots" / kCommit;
+};
+
+TEST_F(Hub, AModelIsDownloadedOnceIntoTheUsualCache) {
+  expect_failure(stats("HF_HUB_OFFLINE=1"), 1, "HF_HUB_OFFLINE is set");
+  EXPECT_EQ(hub.requests, 0);
+  const Result first = shell(stats());
+  EXPECT_EQ(first.status, 0) << first.err;
+  EXPECT_EQ(first.out, shell("reel stats test --encoder tiny").out);
+  EXPECT_TRUE(fs::exists(snapshot / "model.safetensors"));
+  hub.requests = 0;
+  EXPECT_EQ(shell(stats()).out, first.out);
+  EXPECT_EQ(shell(stats("HF_HUB_OFFLINE=1")).out, first.out);
+  EXPECT_EQ(hub.requests, 0);
+}
+
+TEST_F(Hub, ABrokenDownloadLeavesNoHalfFileAndSaysHowToGoOn) {
+  hub.breaks_off = true;
+  expect_failure(stats(), 1, "run the command again");
+  for (const auto& file : fs::directory_iterator(snapshot))
+    EXPECT_EQ(file.path().extension(), ".json");
+  hub.breaks_off = false;
+  hub.requests = 0;
+  EXPECT_EQ(shell(stats()).status, 0);
+  EXPECT_EQ(hub.requests, 2);
+}
+
+TEST_F(Hub, ATokenGoesToTheHubAlone) {
+  hub.needs_token = true;
+  expect_failure(stats(), 1, "a private one needs HF_TOKEN");
+  EXPECT_EQ(shell(stats("HF_TOKEN=secret")).status, 0);
+  EXPECT_EQ(hub.requests_for_weights, 1);
+  EXPECT_FALSE(hub.token_went_elsewhere);
+}
+
+TEST_F(Hub, AnotherArchitectureIsRefusedBeforeItsWeightsCome) {
+  write_tiny_encoder(dir / "tiny", "bert", R"({"config.json": {"model_type": "t5"}})");
+  expect_failure(stats(), 1, "its architecture is t5");
+  expect_failure(stats("", "us/../tiny"), 1, "there is no such folder");
+  EXPECT_EQ(hub.requests_for_weights, 0);
+}
+
+}  // namespace
+}  // namespace reel
