@@ -24,6 +24,7 @@ def export(model: sentence_transformers.SentenceTransformer, file: Path) -> None
     network = model[0].auto_model
     example = dict(model.tokenizer(["a b", "c"], padding=True, return_tensors="pt"))
     names = [name for name in ("input_ids", "attention_mask", "token_type_ids") if name in example]
+    example = {name: example[name] for name in names}
     axes = {name: {0: "batch", 1: "length"} for name in names}
     torch.onnx.export(
         network, (), file, kwargs=example, input_names=names, dynamic_shapes=axes, verbose=False
