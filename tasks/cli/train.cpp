@@ -160,7 +160,9 @@ int run(const CrossvalCommand& command) {
                                  .folds = command.folds,
                                  .test = read_beside(command.test, command.reading, "test"),
                                  .most_runs = command.runs,
-                                 .devices = command.runs == 1 ? std::vector{choose_device(command.device)} : choose_devices(command.device)};
+                                 .devices = command.runs == 1
+                                                ? std::vector{choose_device(command.device)}
+                                                : choose_devices(command.device)};
   if (!command.test.empty()) {
     options.shared = read_shared_labels(command.test.front());
     say(options.shared ? "scoring only the labels that the ontology shares between domains"

@@ -71,56 +71,76 @@ HttpReply ask(const HttpRequest& request) {
 }  // namespace
 
 HubModel::HubModel(const std::string& name, DownloadListener listener)
-    : name_(name.contains('/') ? name : "sentence-transformers/" + name),
-      listener_(std::move(listener)) {
-  if (!RE2::FullMatch(name_, R"(\w[\w.-]*/\w[\w.-]*)")) throw Error("there is no such folder");
-  std::string folder = "models--" + name_;
-  cache_ = folder_setting("HF_HUB_CACHE", hub_home() / "hub") /
-           folder.replace(folder.find('/'), 1, "--");
-  commit_ = first_word_of(cache_ / "refs/main");
-  if (!is_commit(commit_)) find_commit();
+    : listener_(std::move(listener)) {
+  if (!RE2::FullMatch(name, R"((\w[\w.-]*/)?\w[\w.-]*)")) throw Error("there is no such folder");
+  std::vector names = {name};
+  if (!name.contains('/')) names.insert(names.begin(), "sentence-transformers/" + name);
+  for (const std::string& own : names) {
+    take_name(own);
+    commit_ = first_word_of(cache_ / "refs/main");
+    if (is_commit(commit_)) return;
+  }
+  for (const std::string& own : names) {
+    take_name(own);
+    if (find_commit()) return;
+  }
+  throw Error(
+      "there is no such folder, and the hub gives no such model; its name there is OWNER/MODEL, "
+      "and a private one needs HF_TOKEN");
 }
 
-void HubModel::find_commit() {
+void HubModel::take_name(const std::string& name) {
+  name_ = name;
+  std::string folder = "models--" + name;
+  RE2::Replace(&folder, "/", "--");
+  cache_ = folder_setting("HF_HUB_CACHE", hub_home() / "hub") / folder;
+}
+
+bool HubModel::find_commit() {
   expect_online("config.json");
   const HttpReply reply = ask(request_for(url_of("main", "config.json")));
   // The hub answers alike for a model that is private and one that does not exist.
-  if (reply.status == kUnauthorised || reply.status == kForbidden || reply.status == kNotFound) {
-    throw Error(
-        "there is no such folder, and the hub gives no model {} (HTTP {}); a private one needs "
-        "HF_TOKEN",
-        name_, reply.status);
-  }
+  if (reply.status == kUnauthorised || reply.status == kForbidden || reply.status == kNotFound)
+    return false;
   if (reply.status != kOk) throw Error("the hub answered HTTP {}; {}", reply.status, kHowToGoOn);
   if (!RE2::PartialMatch(reply.headers, R"((?im)^x-repo-commit: *([0-9a-f]{40})\s)", &commit_)) {
     throw Error("the server did not name the model's commit, as a hub does");
   }
   write_file(cache_ / "refs/main", commit_);
+  return true;
 }
 
+// A file stays in memory until it is whole, so that not even a killed download leaves part of one.
 std::optional<fs::path> HubModel::fetch(const std::string& file) {
+  constexpr Index kMostBytes = Index{1} << 31;
   const fs::path path = cache_ / "snapshots" / commit_ / file;
   const fs::path absence = cache_ / ".no_exist" / commit_ / file;
   if (fs::exists(path)) return path;
   if (fs::exists(absence)) return std::nullopt;
   expect_online(file);
-  fs::create_directories(path.parent_path());
-  AtomicFile out(path);
+  std::string content;
   HttpRequest request = request_for(url_of(commit_, file));
-  request.on_body = [&, done = Index{0}](std::string_view bytes, Index total) mutable {
-    out.write(bytes);
-    done += std::ssize(bytes);
-    if (listener_ && !is_on("HF_HUB_DISABLE_PROGRESS_BARS")) listener_(file, done, total);
+  request.on_body = [&](std::string_view bytes, Index total) {
+    if (std::max(total, std::ssize(content)) > kMostBytes)
+      throw Error("it is over the limit of 2 GiB");
+    if (content.empty()) content.reserve(total);
+    content += bytes;
+    if (listener_ && !is_on("HF_HUB_DISABLE_PROGRESS_BARS"))
+      listener_(file, std::ssize(content), total);
   };
   const HttpReply reply = ask(request);
   if (reply.status == kNotFound) {
-    write_file(absence, "");
+    absences_.push_back(absence);
     return std::nullopt;
   }
   if (reply.status != kOk)
     throw Error("the hub answered HTTP {} for {}; {}", reply.status, file, kHowToGoOn);
-  out.commit();
+  write_file(path, content);
   return path;
+}
+
+void HubModel::remember_absences() const {
+  for (const fs::path& absence : absences_) write_file(absence, "");
 }
 
 std::string HubModel::url_of(const std::string& revision, const std::string& file) const {

@@ -263,8 +263,9 @@ fs::path find_encoder(const std::string& name, const DownloadListener& listener)
   if (fs::is_directory(name)) return name;
   return naming_the_encoder(name, [&] {
     HubModel model(name, listener);
-    return describe([&](const std::string& file) { return model.fetch(file); })
-        .weights.parent_path();
+    const Description found = describe([&](const std::string& file) { return model.fetch(file); });
+    model.remember_absences();
+    return found.weights.parent_path();
   });
 }
 

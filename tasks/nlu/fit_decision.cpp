@@ -95,7 +95,7 @@ void fit_centres(Decision& decision, const Lexicon& lexicon, const Settings& set
   std::vector<float> levels;
   for (const LabelledVector& own :
        settings.fine_tune ? vectors_of(lexicon, held.examples, cache) : learned) {
-    if (own.intents.empty()) continue;
+    if (own.intents.empty() || lexicon.intents[own.intents.front()] == kOutOfScope) continue;
     levels.push_back(settings.fine_tune ? decision.centres.closeness(own.vector)
                                         : decision.centres.closeness_without(own));
   }

@@ -72,7 +72,7 @@ Sentences Lexicon::encode(std::span<const Example> examples, bool learned) const
     const std::vector<int> labels = tags.encode(tokens, with_joined_labels(example.spans));
     const auto marks = mark(example.text, tokens,
                             learned ? tags.decode(labels) : std::vector<TokenSpan>(), encoded.ids);
-    const bool tagged = example.tagged || !example.spans.empty();
+    const bool tagged = is_tagged(example);
     for (std::size_t i = 0; i < tokens.size(); ++i) {
       const int identity = identities.emplace_back(seen.add(tokens[i].text));
       if (identity == std::ssize(bags))

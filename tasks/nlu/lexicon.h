@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include "data/labelled.h"
 #include "nlu/sentences.h"
 #include "slots/known_values.h"
 #include "slots/patterns.h"
@@ -32,7 +33,7 @@ struct Lexicon {
   bool has_slots() const { return tags.size() > 1; }
   /// Whether the example says what its intents are, even if there are none.
   bool is_classified(const Example& example) const {
-    return !example.intents.empty() || (multi_label && example.has_intent_set);
+    return reel::is_classified(example, multi_label);
   }
   /// Without those that it lacks.
   std::vector<int> intents_of(const Example& example) const;

@@ -61,9 +61,19 @@ QaModel::QaModel(const Device& device, const Dataset& data, const QaSettings& se
   sort_examples(examples);
   const Labels labels = labels_of(examples);
   std::set<std::string> slots;
+  int repeats = 0;
   for (const Example& example : examples) {
     tokens_of(example, Splitting::words);  // throws if it has too many
-    for (const Span& span : with_joined_labels(example.spans)) slots.insert(span.label);
+    std::set<std::string> own;
+    for (const Span& span : with_joined_labels(example.spans)) own.insert(span.label);
+    repeats += own.size() < example.spans.size() ? 1 : 0;
+    slots.merge(own);
+  }
+  if (repeats > 0) {
+    listener.note(
+        fmt::format("warning: {} of the examples have a slot type twice, and a question finds only "
+                    "one span; the other methods find all",
+                    repeats));
   }
   if (labels.intents.empty() && slots.empty())
     throw Error("there is nothing to learn: the data has no slots and no intents");

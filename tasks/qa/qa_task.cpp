@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "data/labelled.h"
 #include "slots/slot_label.h"
 #include "train/batches.h"
 
@@ -38,9 +39,8 @@ std::vector<int> QaTask::begin_epoch(DataRandom& random) {
   answers_.clear();
   for (const Example& example : examples_) {
     const std::vector<Piece> pieces = parts_.pointer.encoder().pieces.cut(example.text);
-    if (!example.intents.empty() || (parts_.threshold && example.has_intent_set))
-      ask_intents(example, pieces, random);
-    if (example.tagged || !example.spans.empty()) ask_slots(example, pieces, random);
+    if (is_classified(example, parts_.threshold.has_value())) ask_intents(example, pieces, random);
+    if (is_tagged(example)) ask_slots(example, pieces, random);
   }
   return lengths_ = lengths_of(ids_);
 }

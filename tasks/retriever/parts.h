@@ -33,7 +33,7 @@ struct RetrieverParts {
   Labels labels;
   Vocabulary intents;
   std::vector<std::vector<int>> intents_of;  ///< of each example
-  std::vector<bool> is_classified;           ///< likewise: whether it has a say on intents
+  std::vector<bool> votes;                   ///< likewise: whether it has a say on intents
   SpanSearch spans;
   Context context;
   std::optional<Parameter> texts, words;  ///< [width, count], frozen

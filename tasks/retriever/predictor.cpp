@@ -50,7 +50,7 @@ class RetrieverPredictor final : public TextPredictor {
         RetrieverParts::cosines(context_, *parts_->texts, cache_[prediction.text].text);
     std::vector<int> voters;
     for (int i = 0; i < std::ssize(cosines); ++i) {
-      if (parts_->is_classified[i]) voters.push_back(i);
+      if (parts_->votes[i]) voters.push_back(i);
     }
     const auto shown = std::span(voters).first(std::min(kShown, voters.size()));
     std::ranges::partial_sort(voters, voters.begin() + std::ssize(shown), {},

@@ -1,9 +1,10 @@
 // Making a retriever, and adding to one.
 
 #include <algorithm>
+#include <map>
 #include <ranges>
-#include <set>
 
+#include "data/labelled.h"
 #include "encoder/vector_cache.h"
 #include "intent/floor.h"
 #include "nlu/lexicon.h"
@@ -12,8 +13,6 @@
 
 namespace reel {
 namespace {
-
-bool is_tagged(const Example& example) { return example.tagged || !example.spans.empty(); }
 
 Parameter bank_of(Context& context, std::span<const float> vectors, Index count, Index width) {
   if (std::ssize(vectors) != count * width) throw Error("its vectors do not match its examples");
@@ -32,13 +31,12 @@ double floor_for(RetrieverParts& parts) {
   const Index width = memory.encoder->width();
   std::vector<float> nearest;
   for (Index i = 0; i < count; i += divide_up(count, kEnough)) {
-    if (!parts.is_classified[i]) continue;
+    if (!parts.votes[i] || std::ranges::contains(memory.examples[i].intents, kOutOfScope)) continue;
     const std::vector<float> cosines = RetrieverParts::cosines(
         parts.context, *parts.texts, std::span(memory.texts).subspan(i * width, width));
     float best = -1;
     for (Index other = 0; other < count; ++other) {
-      if (parts.is_classified[other] && cosines[other] < 0.999F)
-        best = std::max(best, cosines[other]);
+      if (parts.votes[other] && cosines[other] < 0.999F) best = std::max(best, cosines[other]);
     }
     nearest.push_back(best);
   }
@@ -60,20 +58,34 @@ void remember(const Memory& memory, VectorCache& cache, bool with_words) {
   }
 }
 
+/// A new example takes the place of old ones of its text, and keeps what it is itself silent on.
+std::vector<Example> merged(std::span<const Example> old, std::span<const Example> more) {
+  std::vector<Example> all(std::from_range, more);
+  std::multimap<std::string_view, std::size_t> places;
+  for (std::size_t i = 0; i < more.size(); ++i) {
+    tokens_of(more[i], Splitting::words);  // throws if it has too many
+    places.emplace(more[i].text, i);
+  }
+  for (const Example& example : old) {
+    const auto [first, end] = places.equal_range(example.text);
+    if (first == end) all.push_back(example);
+    for (const auto& [text, i] : std::ranges::subrange(first, end)) {
+      Example& own = all[i];
+      if (!is_tagged(own))
+        std::tie(own.spans, own.tagged) = std::tie(example.spans, example.tagged);
+      if (is_classified(own, true)) continue;
+      std::tie(own.intents, own.has_intent_set) = std::tie(example.intents, example.has_intent_set);
+    }
+  }
+  sort_examples(all);
+  return all;
+}
+
 std::shared_ptr<const RetrieverParts> extended(const Memory& old, const Dataset& more) {
-  Memory memory{old.encoder, old.settings, more.examples,
+  Memory memory{old.encoder, old.settings, merged(old.examples, more.examples),
                 Synonyms::learn(more.examples, more.hints)};
   for (const auto& [type, values] : old.synonyms.values)
     memory.synonyms.values[type].insert_range(values);
-  std::set<std::string_view> texts;
-  for (const Example& example : more.examples) {
-    tokens_of(example, Splitting::words);  // throws if it has too many
-    texts.insert(example.text);
-  }
-  for (const Example& example : old.examples) {
-    if (!texts.contains(example.text)) memory.examples.push_back(example);
-  }
-  sort_examples(memory.examples);
 
   const Labels labels = labels_of(memory.examples);
   const bool has_slots = !labels.slot_types.empty();
@@ -86,7 +98,7 @@ std::shared_ptr<const RetrieverParts> extended(const Memory& old, const Dataset&
   cache.add(texts_of(memory.examples));
   for (const Example& example : memory.examples) {
     memory.texts.append_range(cache[example.text].text);
-    if (is_tagged(example)) memory.words.append_range(cache[example.text].words);
+    if (has_slots && is_tagged(example)) memory.words.append_range(cache[example.text].words);
   }
   auto parts = std::make_shared<RetrieverParts>(std::move(memory));
   parts->memory.floor = floor_for(*parts);
@@ -105,7 +117,7 @@ RetrieverParts::RetrieverParts(Memory given)
   for (const auto [i, example] : memory.examples | std::views::enumerate) {
     std::vector<int>& own = intents_of.emplace_back();
     for (const std::string& name : example.intents) own.push_back(intents.find(name));
-    is_classified.push_back(!own.empty() || (labels.multi_label && example.has_intent_set));
+    votes.push_back(is_classified(example, labels.multi_label));
     if (labels.slot_types.empty() || !is_tagged(example)) continue;
     const std::vector<Token> tokens = tokenize(example.text, Splitting::words);
     spans.add(static_cast<int>(i), std::ssize(tokens),
@@ -113,6 +125,8 @@ RetrieverParts::RetrieverParts(Memory given)
   }
   const Index width = memory.encoder->width();
   texts = bank_of(context, memory.texts, std::ssize(memory.examples), width);
+  if (std::ssize(memory.words) != spans.words() * width)
+    throw Error("its vectors do not match its words");
   if (has_slots()) words = bank_of(context, memory.words, spans.words(), width);
 }
 

@@ -114,6 +114,13 @@ TEST_F(Hub, ABrokenDownloadLeavesNoHalfFileAndSaysHowToGoOn) {
   EXPECT_EQ(hub.requests, 2);
 }
 
+TEST_F(Hub, AFileThatWasWronglyDeniedIsAskedForAgain) {
+  fs::rename(dir / "tiny/tokenizer.json", dir / "away");
+  expect_failure(stats(), 1, "it has no tokenizer.json");
+  fs::rename(dir / "away", dir / "tiny/tokenizer.json");
+  EXPECT_EQ(shell(stats()).status, 0);
+}
+
 TEST_F(Hub, ATokenGoesToTheHubAlone) {
   hub.needs_token = true;
   expect_failure(stats(), 1, "a private one needs HF_TOKEN");

@@ -79,6 +79,17 @@ TEST_F(Methods, AddingToARetrieverGivesWhatMakingItAnewWould) {
   EXPECT_TRUE(contents(dir / "grown") == contents(dir / "whole"));
 }
 
+TEST_F(Methods, CorrectingAnIntentKeepsTheSlotsAndTheReverse) {
+  const Retriever first(Device::cpu(), {{few_examples().front()}}, {encoder});
+  const Example renamed = first.with({{{"play music", {"start"}}}}).examples().at(0);
+  EXPECT_THAT(renamed.intents, ElementsAre("start"));
+  EXPECT_EQ(renamed.spans, few_examples().front().spans);
+  // With its last span gone, it still takes more.
+  const Retriever bare = first.with({{{"play music", {}, {}, true}, {"stop", {"stop"}, {}, true}}});
+  EXPECT_THAT(bare.examples().at(0).intents, ElementsAre("play"));
+  EXPECT_EQ(bare.with({few_examples()}).predictor()->evaluate(few_examples()).slot_f1, 1);
+}
+
 TEST(SpanSearch, AStretchFollowsTheEndsOfOneKnownSpanAndNoneOverlap) {
   SpanSearch search;  // its words: one outside, two of a city, one of a day
   search.add(0, 4, std::array{TokenSpan{1, 3, "city"}, TokenSpan{3, 4, "day"}});

@@ -24,8 +24,8 @@ class Retriever {
   /// An existing file is replaced only once the new one is whole.
   void save(const std::filesystem::path& path) const;
 
-  /// A copy that also knows these, whose labels may be new. Only they are encoded. A text that it
-  /// has already takes the new labels in place of the old.
+  /// A copy that also knows these, whose labels may be new. A text that it has already takes
+  /// the new intents, or the new slots, in place of the old.
   Retriever with(const Dataset& more) const;
 
   const std::vector<Example>& examples() const;
