@@ -9,6 +9,10 @@ double bounded_log_odds(double probability) {
   return std::log((probability + kEdge) / (1 + kEdge - std::min(probability, 1.0)));
 }
 
+float topic_level(float closeness, const Votes& votes) {
+  return closeness + 0.15F * std::ranges::max(votes.linear);
+}
+
 Prediction Decision::predict(const Lexicon& lexicon, std::string_view text,
                              std::span<const Token> tokens, Reading reading) const {
   Prediction result{.text = std::string(text), .entities = std::move(reading.entities)};
@@ -30,10 +34,10 @@ Prediction Decision::predict(const Lexicon& lexicon, std::string_view text,
                          !lexicon.has_marks(text, tokens));
   if (is_gibberish) result.entities.clear();
   double level = floor;
-  if (!centres.sums.empty() && !reading.vector.empty()) {
-    level = centres.closeness(reading.vector);
-  } else if (linear && centres.sums.empty()) {
+  if (linear && centres.sums.empty()) {
     level = std::ranges::max(votes.linear);
+  } else if (linear && !reading.vector.empty()) {
+    level = topic_level(centres.closeness(reading.vector), votes);
   }
   rank(result, lexicon.intents, probabilities, !is_gibberish && level >= floor,
        lexicon.multi_label ? std::optional(threshold) : std::nullopt);

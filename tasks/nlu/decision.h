@@ -27,6 +27,9 @@ struct Decision {
                      Reading reading) const;
 };
 
+/// How near a text is to the intents, by its closeness to their centres and its margins.
+float topic_level(float closeness, const Votes& votes);
+
 /// The log odds of a probability, kept finite.
 double bounded_log_odds(double probability);
 

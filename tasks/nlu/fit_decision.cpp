@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace reel {
 namespace {
@@ -24,30 +25,39 @@ std::vector<LabelledText> labelled(const Lexicon& lexicon, std::span<const Examp
   return texts;
 }
 
+struct Unseen {
+  std::vector<BlindVotes> trials;
+  std::vector<Example> examples;  // of each trial
+};
+
 /// The linear model's votes on as many folds as give enough of them. A text that it had learned, or
 /// that came twice, would say nothing of new ones.
-std::vector<BlindVotes> unseen_trials(std::span<const Example> examples, const Lexicon& lexicon,
-                                      std::uint64_t seed) {
+Unseen unseen_trials(std::span<const Example> examples, const Lexicon& lexicon,
+                     std::uint64_t seed) {
   constexpr Index kFolds = 5, kEnough = 1500, kMost = 4000;
   const auto count = static_cast<int>(std::max(kFolds, std::ssize(examples) / kMost));
   const std::vector<int> folds = deal_into_folds(examples, count, seed);
-  std::vector<BlindVotes> trials;
-  for (int own = 0; own < std::min<Index>(count, kFolds) && std::ssize(trials) < kEnough; ++own) {
+  Unseen found;
+  for (int own = 0; own < std::min<Index>(count, kFolds) && std::ssize(found.trials) < kEnough;
+       ++own) {
     std::vector<LabelledText> rest;
-    std::map<std::string, std::vector<int>> unseen;
+    std::map<std::string, const Example*> unseen;
     for (std::size_t i = 0; i < examples.size(); ++i) {
       if (!lexicon.is_classified(examples[i])) continue;
       if (folds[i] == own)
-        unseen.emplace(fold(examples[i].text), lexicon.intents_of(examples[i]));
+        unseen.emplace(fold(examples[i].text), &examples[i]);
       else
         rest.push_back({examples[i].text, lexicon.intents_of(examples[i])});
     }
     const LinearIntents model =
         LinearIntents::learn(rest, lexicon.intents, lexicon.multi_label, seed);
-    for (auto& [text, intents] : unseen)
-      trials.push_back({{model.margins(tokenize(text, Splitting::words))}, std::move(intents)});
+    for (const auto& [text, example] : unseen) {
+      found.trials.push_back(
+          {{model.margins(tokenize(text, Splitting::words))}, lexicon.intents_of(*example)});
+      found.examples.push_back(*example);
+    }
   }
-  return trials;
+  return found;
 }
 
 /// The linear model's own blend, with the share of the vote that a network has tended to earn from
@@ -85,22 +95,18 @@ std::vector<LabelledVector> vectors_of(const Lexicon& lexicon, std::span<const E
   return all;
 }
 
-/// Has a text fall back by its distance from the intents' centres. An encoder that was fine-tuned
-/// has drawn its own examples close, so only others can then tell how far a text may be.
-void fit_centres(Decision& decision, const Lexicon& lexicon, const Settings& settings,
-                 std::span<const Example> train, const HeldOut& held, const VectorCache& cache) {
-  if (settings.fine_tune && held.examples.size() < kEnoughToFit) return;
-  const std::vector<LabelledVector> learned = vectors_of(lexicon, train, cache);
-  decision.centres = Centres(learned, lexicon.intents.size());
+/// Has a text fall back by its distance from the centres of `learned`, judged by `unseen` texts.
+/// With `among`, those are some of the learned, and each is left out of its own centre.
+void fit_centres(Decision& decision, const Lexicon& lexicon, const VectorCache& cache,
+                 std::span<const Example> learned, const Unseen& unseen, bool among, double share) {
+  decision.centres = Centres(vectors_of(lexicon, learned, cache), lexicon.intents.size());
   std::vector<float> levels;
-  for (const LabelledVector& own :
-       settings.fine_tune ? vectors_of(lexicon, held.examples, cache) : learned) {
-    if (own.intents.empty() || lexicon.intents[own.intents.front()] == kOutOfScope) continue;
-    levels.push_back(settings.fine_tune ? decision.centres.closeness(own.vector)
-                                        : decision.centres.closeness_without(own));
+  for (const auto& [trial, example] : std::views::zip(unseen.trials, unseen.examples)) {
+    if (example.intents.front() == kOutOfScope) continue;
+    const LabelledVector own{cache[example.text].text, among ? trial.intents : std::vector<int>()};
+    levels.push_back(topic_level(decision.centres.closeness_without(own), trial.votes));
   }
-  decision.floor = std::min(floor_below(std::move(levels), settings.fallback),
-                            highest_cosine_floor(settings.fallback));
+  decision.floor = std::min(floor_below(std::move(levels), share), highest_cosine_floor(share));
 }
 
 /// Examples that were made from templates foresee each other far better than they do real text. So
@@ -147,19 +153,20 @@ Calibration slot_calibration(const HeldOut& held, const Calibration& usual) {
 }
 
 /// Both models' votes on the examples that have a known intent. `linear` may be absent.
-std::vector<BlindVotes> trials_of(const Lexicon& lexicon, const HeldOut& held,
-                                  const std::optional<LinearIntents>& linear) {
-  std::vector<BlindVotes> trials;
+Unseen trials_of(const Lexicon& lexicon, const HeldOut& held,
+                 const std::optional<LinearIntents>& linear) {
+  Unseen found;
   for (std::size_t i = 0; i < held.examples.size(); ++i) {
     const Example& example = held.examples[i];
     std::vector<int> intents = lexicon.intents_of(example);
     if (lexicon.multi_label ? !lexicon.is_classified(example) : intents.size() != 1) continue;
-    BlindVotes& trial = trials.emplace_back();
+    found.examples.push_back(example);
+    BlindVotes& trial = found.trials.emplace_back();
     trial.intents = std::move(intents);
     trial.votes.network = held.readings[i].intents;
     if (linear) trial.votes.linear = linear->margins(tokenize(example.text, Splitting::words));
   }
-  return trials;
+  return found;
 }
 
 }  // namespace
@@ -177,21 +184,28 @@ Decision fit_decision(const Lexicon& lexicon, const Settings& settings,
     return LinearIntents::learn(labelled(lexicon, examples), lexicon.intents, multi_label, seed);
   };
 
+  const bool has_floor = !multi_label && lexicon.intents.size() > 1;
+  const bool has_centres = has_floor && vectors && settings.architecture.linear;
+
   if (settings.architecture.linear) {
-    const std::vector<BlindVotes> alone = unseen_trials(all, lexicon, seed);
-    const Blend own = Blend::fit(alone, multi_label, {.linear = 4, .network = 0});
+    const Unseen alone = unseen_trials(all, lexicon, seed);
+    const Blend own = Blend::fit(alone.trials, multi_label, {.linear = 4, .network = 0});
     decision.blend =
         vectors ? with_pretrained(own, multi_label) : with_network(own, all.size(), multi_label);
-    if (!multi_label && lexicon.intents.size() > 1)
-      decision.floor = std::min(floor_of(alone, settings.fallback),
+    if (has_centres && !settings.fine_tune) {
+      fit_centres(decision, lexicon, *vectors, all, alone, true, settings.fallback);
+    } else if (has_floor) {
+      decision.floor = std::min(floor_of(alone.trials, settings.fallback),
                                 highest_floor(lexicon.intents.size(), settings.fallback));
+    }
   }
-  if (vectors && !multi_label && lexicon.intents.size() > 1)
-    fit_centres(decision, lexicon, settings, train, held, *vectors);
   if (held.examples.size() >= kEnoughToFit) {
     if (settings.architecture.linear) decision.linear = learn(train);
-    decision.blend =
-        Blend::fit(trials_of(lexicon, held, decision.linear), multi_label, decision.blend);
+    const Unseen both = trials_of(lexicon, held, decision.linear);
+    decision.blend = Blend::fit(both.trials, multi_label, decision.blend);
+    // Fine-tuning drew the examples close, so only others can tell how far a text may be.
+    if (has_centres && settings.fine_tune)
+      fit_centres(decision, lexicon, *vectors, train, both, false, settings.fallback);
   }
   if (settings.architecture.linear && (!decision.linear || all.size() > train.size()))
     decision.linear = learn(all);

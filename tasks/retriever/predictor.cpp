@@ -12,6 +12,9 @@
 namespace reel {
 namespace {
 
+// An example of the very same text outweighs all others, so that adding one corrects an answer.
+constexpr float kSame = 0.9999;
+
 class RetrieverPredictor final : public TextPredictor {
  public:
   explicit RetrieverPredictor(std::shared_ptr<const RetrieverParts> parts)
@@ -58,10 +61,9 @@ class RetrieverPredictor final : public TextPredictor {
     const float nearest = cosines[voters.front()];
     std::vector<float> shares(parts_->intents.size());
     float total = 0;
-    // An example of the very same text outweighs any crowd, so that adding one corrects an answer.
     for (const int i : voters) {
       const float vote =
-          std::exp(kSharpness * (cosines[i] - nearest)) * (cosines[i] > 0.9999F ? 1e4F : 1);
+          std::exp(kSharpness * (cosines[i] - nearest)) * (cosines[i] > kSame ? 1e4F : 1);
       total += vote;
       for (const int intent : parts_->intents_of[i]) shares[intent] += vote;
     }
@@ -85,7 +87,8 @@ class RetrieverPredictor final : public TextPredictor {
     SpanSearch::Path path(parts_->spans);
     for (const auto words : std::span(cache_[prediction.text].words) |
                                 std::views::chunk(kWordsAtOnce * cache_.width())) {
-      const std::vector<float> cosines = RetrieverParts::cosines(context_, *parts_->words, words);
+      std::vector<float> cosines = RetrieverParts::cosines(context_, *parts_->words, words);
+      for (float& cosine : cosines) cosine += cosine > kSame ? 1 : 0;
       for (const auto own : std::span(cosines) | std::views::chunk(parts_->spans.words()))
         path.add(own);
     }

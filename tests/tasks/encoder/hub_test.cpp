@@ -111,7 +111,7 @@ TEST_F(Hub, ABrokenDownloadLeavesNoHalfFileAndSaysHowToGoOn) {
   hub.breaks_off = false;
   hub.requests = 0;
   EXPECT_EQ(shell(stats()).status, 0);
-  EXPECT_EQ(hub.requests, 2);
+  EXPECT_EQ(hub.requests, 3);  // a file that it lacks, the redirect and the weights
 }
 
 TEST_F(Hub, AFileThatWasWronglyDeniedIsAskedForAgain) {
