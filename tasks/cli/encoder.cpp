@@ -21,9 +21,10 @@ int run(const AddCommand& command) {
   TrainingRun run(command.output, {}, command.reading);
   refuse_unless_model(command.output);
   const Retriever before = Retriever::load(command.model, choose_device(command.device));
-  const Retriever after = before.with(read_dataset(command.data, run.reading()));
-  say(fmt::format("it now has {} examples, where it had {}", after.examples().size(),
-                  before.examples().size()));
+  const Dataset more = read_dataset(command.data, run.reading());
+  const Retriever after = before.with(more);
+  say(fmt::format("took in {} examples; it had {}, and now has {}", more.examples.size(),
+                  before.examples().size(), after.examples().size()));
   run.save(after);
   return 0;
 }

@@ -170,6 +170,8 @@ void refuse_unused_options(const CLI::App& app, const std::string& method) {
                                      "--hidden",    "--dropout", "--recurrent-dropout"};
   unused.append_range(method == "qa" ? std::vector{"--fallback"}
                                      : std::vector{"--epochs", "--batch", "--lr"});
+  if (app.get_option_no_throw("--dev") != nullptr && app.count("--report") == 0)
+    unused.emplace_back("--dev");
   for (const std::string& name : unused) {
     if (app.count(name) > 0)
       throw CLI::ValidationError(name + " does nothing with --method " + method);

@@ -9,6 +9,8 @@
 namespace reel {
 
 inline constexpr double kNoFloor = -1e9;
+/// Texts with nothing in common, gibberish among them, seldom have a greater cosine.
+inline constexpr float kLeastRelated = 0.3;
 
 /// The level that all but `share` of on-topic texts reach, from those of some unseen ones.
 inline double floor_below(std::vector<float> levels, double share) {

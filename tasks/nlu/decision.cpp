@@ -28,17 +28,15 @@ Prediction Decision::predict(const Lexicon& lexicon, std::string_view text,
   if (linear) votes.linear = linear->margins(tokens);
   const std::vector<float> probabilities = blend.probabilities(votes, lexicon.multi_label);
 
+  const bool has_centres = !centres.sums.empty() && !reading.vector.empty();
+  const float closeness = has_centres ? centres.closeness(reading.vector) : -1;
   // A pretrained encoder knows words that the examples lack.
   const bool is_gibberish =
-      tokens.empty() || (linear && reading.vector.empty() && !linear->terms.recognises(tokens) &&
+      tokens.empty() || (linear && closeness < kLeastRelated && !linear->terms.recognises(tokens) &&
                          !lexicon.has_marks(text, tokens));
   if (is_gibberish) result.entities.clear();
   double level = floor;
-  if (linear && centres.sums.empty()) {
-    level = std::ranges::max(votes.linear);
-  } else if (linear && !reading.vector.empty()) {
-    level = topic_level(centres.closeness(reading.vector), votes);
-  }
+  if (linear) level = has_centres ? topic_level(closeness, votes) : std::ranges::max(votes.linear);
   rank(result, lexicon.intents, probabilities, !is_gibberish && level >= floor,
        lexicon.multi_label ? std::optional(threshold) : std::nullopt);
   return result;

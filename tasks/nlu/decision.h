@@ -15,8 +15,7 @@ struct Decision {
   std::optional<LinearIntents> linear;
   Blend blend;
   Centres centres;  ///< with a pretrained encoder
-  /// A text falls back if it is not this close to a centre or, without those, if none of its
-  /// margins reaches this.
+  /// A text falls back if its topic_level is below this or, without centres, its best margin.
   double floor = kNoFloor;
   double threshold = 0.4;  ///< for each of several intents
   Calibration slots;       ///< of the log odds of a span's least likely tag

@@ -52,8 +52,9 @@ Unseen unseen_trials(std::span<const Example> examples, const Lexicon& lexicon,
     const LinearIntents model =
         LinearIntents::learn(rest, lexicon.intents, lexicon.multi_label, seed);
     for (const auto& [text, example] : unseen) {
-      found.trials.push_back(
-          {{model.margins(tokenize(text, Splitting::words))}, lexicon.intents_of(*example)});
+      BlindVotes& trial = found.trials.emplace_back();
+      trial.votes.linear = model.margins(tokenize(text, Splitting::words));
+      trial.intents = lexicon.intents_of(*example);
       found.examples.push_back(*example);
     }
   }
@@ -79,10 +80,11 @@ double floor_of(std::span<const BlindVotes> trials, double share) {
   return floor_below(std::move(margins), share);
 }
 
-/// The same beside a pretrained encoder, which has the larger say.
+/// The same beside a pretrained encoder. One vector blurs the several intents of a text, which
+/// single words often mark, so the linear model then keeps the larger say.
 Blend with_pretrained(const Blend& own, bool multi_label) {
-  constexpr double kShare = 0.2;
-  return {kShare * own.linear, multi_label ? 1 - kShare : 1, kShare * own.shift};
+  const double share = multi_label ? 0.85 : 0.2;
+  return {share * own.linear, multi_label ? 1 - share : 1, share * own.shift};
 }
 
 std::vector<LabelledVector> vectors_of(const Lexicon& lexicon, std::span<const Example> examples,

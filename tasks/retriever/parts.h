@@ -12,7 +12,7 @@ namespace reel {
 struct Memory {
   std::shared_ptr<const EncoderParts> encoder;
   RetrieverSettings settings;
-  std::vector<Example> examples;
+  std::vector<Example> examples;  ///< sorted
   Synonyms synonyms;
   std::vector<float> texts;  ///< [examples, width]
   std::vector<float> words;  ///< [words of the tagged examples, width] if there are any spans
@@ -34,6 +34,7 @@ struct RetrieverParts {
   Vocabulary intents;
   std::vector<std::vector<int>> intents_of;  ///< of each example
   std::vector<bool> votes;                   ///< likewise: whether it has a say on intents
+  std::vector<Index> first_words;            ///< likewise: its place among the words
   SpanSearch spans;
   Context context;
   std::optional<Parameter> texts, words;  ///< [width, count], frozen

@@ -4,16 +4,15 @@
 #include <cmath>
 #include <ranges>
 
+#include "data/labelled.h"
 #include "data/limits.h"
 #include "encoder/vector_cache.h"
+#include "intent/floor.h"
 #include "retriever/parts.h"
 #include "slots/slot_label.h"
 
 namespace reel {
 namespace {
-
-// An example of the very same text outweighs all others, so that adding one corrects an answer.
-constexpr float kSame = 0.9999;
 
 class RetrieverPredictor final : public TextPredictor {
  public:
@@ -48,6 +47,7 @@ class RetrieverPredictor final : public TextPredictor {
   /// Every example votes for its intents, the nearer the louder.
   void add_intents(Prediction& prediction, bool is_empty) {
     constexpr float kSharpness = 20;
+    constexpr float kOwnText = 1e4;  // so that adding an example corrects the answer to its text
     constexpr std::size_t kShown = 3;
     const std::vector<float> cosines =
         RetrieverParts::cosines(context_, *parts_->texts, cache_[prediction.text].text);
@@ -62,8 +62,8 @@ class RetrieverPredictor final : public TextPredictor {
     std::vector<float> shares(parts_->intents.size());
     float total = 0;
     for (const int i : voters) {
-      const float vote =
-          std::exp(kSharpness * (cosines[i] - nearest)) * (cosines[i] > kSame ? 1e4F : 1);
+      const float vote = std::exp(kSharpness * (cosines[i] - nearest)) *
+                         (memory_.examples[i].text == prediction.text ? kOwnText : 1);
       total += vote;
       for (const int intent : parts_->intents_of[i]) shares[intent] += vote;
     }
@@ -74,7 +74,7 @@ class RetrieverPredictor final : public TextPredictor {
     }
     for (float& share : shares) share /= total;
     rank(prediction, parts_->intents, shares,
-         !is_empty && (multi_label || nearest >= memory_.floor),
+         !is_empty && nearest >= kLeastRelated && (multi_label || nearest >= memory_.floor),
          multi_label ? std::optional(memory_.settings.threshold) : std::nullopt);
     for (const int i : explains_ ? shown : shown.first(0)) {
       prediction.examples.push_back(
@@ -85,12 +85,19 @@ class RetrieverPredictor final : public TextPredictor {
   void add_entities(Prediction& prediction, std::span<const Token> tokens) {
     constexpr Index kWordsAtOnce = 32;
     SpanSearch::Path path(parts_->spans);
+    // The words of an example of the very same text are likelier than any others.
+    const auto same =
+        std::ranges::equal_range(memory_.examples, prediction.text, {}, &Example::text);
+    const auto tagged = std::ranges::find_if(same, is_tagged);
+    Index own_word =
+        tagged == same.end() ? kNone : parts_->first_words[tagged - memory_.examples.begin()];
     for (const auto words : std::span(cache_[prediction.text].words) |
                                 std::views::chunk(kWordsAtOnce * cache_.width())) {
       std::vector<float> cosines = RetrieverParts::cosines(context_, *parts_->words, words);
-      for (float& cosine : cosines) cosine += cosine > kSame ? 1 : 0;
-      for (const auto own : std::span(cosines) | std::views::chunk(parts_->spans.words()))
+      for (const auto own : std::span(cosines) | std::views::chunk(parts_->spans.words())) {
+        if (own_word != kNone) own[own_word++] += 1;
         path.add(own);
+      }
     }
     for (const auto& [first, last, known, lead] : path.matches()) {
       const Span span =

@@ -118,6 +118,7 @@ RetrieverParts::RetrieverParts(Memory given)
     std::vector<int>& own = intents_of.emplace_back();
     for (const std::string& name : example.intents) own.push_back(intents.find(name));
     votes.push_back(is_classified(example, labels.multi_label));
+    first_words.push_back(spans.words());
     if (labels.slot_types.empty() || !is_tagged(example)) continue;
     const std::vector<Token> tokens = tokenize(example.text, Splitting::words);
     spans.add(static_cast<int>(i), std::ssize(tokens),

@@ -90,6 +90,17 @@ TEST_F(Methods, CorrectingAnIntentKeepsTheSlotsAndTheReverse) {
   EXPECT_EQ(bare.with({few_examples()}).predictor()->evaluate(few_examples()).slot_f1, 1);
 }
 
+TEST_F(Methods, TextsThatTheEncoderCannotTellApartKeepTheirOwnLabels) {
+  const std::vector<Example> examples = {{"👍", {"yes"}},
+                                         {"👎", {"no"}},
+                                         {"at Rome", {"yes"}, {{3, 7, "place"}}, true},
+                                         {"at rome", {"no"}, {{3, 7, "city"}}, true}};
+  const Scores scores =
+      Retriever(Device::cpu(), {examples}, {encoder}).predictor()->evaluate(examples);
+  EXPECT_EQ(scores.intent_accuracy, 1);
+  EXPECT_EQ(scores.slot_f1, 1);
+}
+
 TEST(SpanSearch, AStretchFollowsTheEndsOfOneKnownSpanAndNoneOverlap) {
   SpanSearch search;  // its words: one outside, two of a city, one of a day
   search.add(0, 4, std::array{TokenSpan{1, 3, "city"}, TokenSpan{3, 4, "day"}});
