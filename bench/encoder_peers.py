@@ -90,7 +90,10 @@ def main() -> None:
         }
         for name, encode in peers.items()
     }
-    about = f"sentence-transformers {sentence_transformers.__version__} on PyTorch {torch.__version__}; ONNX Runtime {onnxruntime.__version__}"
+    about = (
+        f"sentence-transformers {sentence_transformers.__version__} on PyTorch {torch.__version__}; "
+        f"ONNX Runtime {onnxruntime.__version__}"
+    )
     print(json.dumps({"about": about, "times": times}))
 
 

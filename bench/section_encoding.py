@@ -58,7 +58,8 @@ def encoding(runner: Runner, settings: Settings) -> Section:
         )
     paragraphs = [
         "## Encoding",
-        f"{settings.encoder} on texts of {short_name(settings.data[0])}, in ms a text. Threads: {settings.threads}.",
+        f"{settings.encoder} on texts of {short_name(settings.data[0])}, in ms a text. "
+        f"Threads: {settings.threads}.",
         table(["Texts", "reel", *(cell for peer in PEERS for cell in (peer, "Speed-up"))], rows),
     ]
     return Section(paragraphs, is_whole(rows))

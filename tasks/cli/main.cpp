@@ -174,7 +174,7 @@ void refuse_unused_options(const CLI::App& app, const std::string& method) {
     unused.emplace_back("--dev");
   for (const std::string& name : unused) {
     if (app.count(name) > 0)
-      throw CLI::ValidationError(name + " does nothing with --method " + method);
+      throw CLI::ValidationError(fmt::format("{} does nothing with --method {}", name, method));
   }
 }
 

@@ -113,7 +113,7 @@ bool HubModel::find_commit() {
 // A file stays in memory until it is whole, so that not even a killed download leaves part of one.
 std::optional<fs::path> HubModel::fetch(const std::string& file) {
   constexpr Index kMostBytes = Index{1} << 31;
-  const fs::path path = cache_ / "snapshots" / commit_ / file;
+  fs::path path = cache_ / "snapshots" / commit_ / file;
   const fs::path absence = cache_ / ".no_exist" / commit_ / file;
   if (fs::exists(path)) return path;
   if (fs::exists(absence)) return std::nullopt;

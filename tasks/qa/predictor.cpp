@@ -51,6 +51,7 @@ class QaPredictor final : public TextPredictor {
   std::vector<Reply> ask(const Questions& questions, std::span<const Piece> pieces) {
     std::vector<Reply> replies;
     std::vector<std::vector<int>> ids;
+    ids.reserve(questions.texts.size());
     for (const std::string& question : questions.texts) {
       ids.push_back(replies.emplace_back(parts_->pointer.query(question, pieces)).query.ids);
     }

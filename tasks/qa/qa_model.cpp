@@ -90,9 +90,10 @@ QaModel::QaModel(const Device& device, const Dataset& data, const QaSettings& se
   QaTask task(*parts, examples);
   DataRandom random(settings.seed);
   task.begin_epoch(random);
+  // The loss stalls for some hundreds of steps, before questions are matched with texts.
   constexpr Index kToAsk = 30'000;
   const int epochs = settings.epochs.value_or(
-      std::clamp<Index>(kToAsk / std::max<Index>(1, std::ssize(task.asked())), 2, 8));
+      std::clamp<Index>(kToAsk / std::max<Index>(1, std::ssize(task.asked())), 2, 24));
   listener.note("training on " + device.name());
   listener.note(expected_time(*parts, task.asked(), epochs));
   EncoderParts& encoder = parts->pointer.encoder();

@@ -25,7 +25,7 @@ TEXTS = [
     "a" * 100 + " " + "a" * 101,
     "wake me at 7 am " * 40,
 ]
-WORDS = "play the music wake me at yes no is intent about what cafe ##ing é 北 京 ß ι"
+WORDS = "play the music wake me at yes no is intent about what cafe ##ing é 北 京 ß \u03b9"
 SINGLES = string.ascii_letters + string.digits
 PIECES = [
     *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"],
