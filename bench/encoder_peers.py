@@ -91,7 +91,8 @@ def main() -> None:
         for name, encode in peers.items()
     }
     about = (
-        f"sentence-transformers {sentence_transformers.__version__} on PyTorch {torch.__version__}; "
+        f"sentence-transformers {sentence_transformers.__version__} "
+        f"on PyTorch {torch.__version__}; "
         f"ONNX Runtime {onnxruntime.__version__}"
     )
     print(json.dumps({"about": about, "times": times}))
