@@ -9,7 +9,7 @@ set(REEL_NVCC_FLAGS
   --expt-relaxed-constexpr  # lets kernels call the formulas in shared/
   -Xptxas=--warn-on-spills  # an error where warnings are, as in CI
   CACHE INTERNAL "")
-target_compile_options(reel_device_code PRIVATE ${REEL_NVCC_FLAGS} -lineinfo)
+target_compile_options(reel_device_code PRIVATE ${REEL_NVCC_FLAGS})
 
 # The runtime is linked in, and looks for the driver only when it is first called.
 file(GLOB host_sources CONFIGURE_DEPENDS *.cpp toolkit/*.cpp)
