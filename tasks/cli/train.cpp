@@ -49,21 +49,30 @@ Settings settings_of(const Recipe& recipe, const ReadOptions& reading, const Dat
   return settings;
 }
 
-RetrieverSettings for_retriever(const Settings& settings) {
-  return {settings.encoder, settings.fallback, settings.threshold,
-          settings.architecture.multi_label};
-}
+/// Trains models of whichever method a recipe names.
+struct Maker {
+  const Recipe& recipe;
+  const Settings settings;
+  const Paths& paths;
 
-QaSettings for_qa(const Settings& settings, const Recipe& recipe, const Paths& data) {
-  return {settings.encoder,
-          read_descriptions(data.front()),
-          settings.architecture.multi_label,
-          settings.threshold,
-          recipe.epochs,
-          recipe.batch,
-          recipe.learning_rate,
-          settings.training.seed};
-}
+  /// Gives what `use` makes of the model.
+  auto make(const Device& device, Dataset data, const std::vector<Example>& dev,
+            const ModelListener& listener, const auto& use) const {
+    const bool multi_label = settings.architecture.multi_label;
+    if (recipe.method == "retriever") {
+      return use(Retriever(device, data,
+                           {settings.encoder, settings.fallback, settings.threshold, multi_label}));
+    }
+    if (recipe.method == "qa") {
+      const QaSettings own{settings.encoder,     read_descriptions(paths.front()),
+                           multi_label,          settings.threshold,
+                           recipe.epochs,        recipe.batch,
+                           recipe.learning_rate, settings.training.seed};
+      return use(QaModel(device, data, own, listener));
+    }
+    return use(train_model(device, std::move(data.examples), dev, settings, listener, data.hints));
+  }
+};
 
 /// The examples, with those that a teacher labels.
 Dataset read_lessons(const TrainCommand& command, const ReadOptions& reading,
@@ -72,8 +81,11 @@ Dataset read_lessons(const TrainCommand& command, const ReadOptions& reading,
   if (command.teacher.empty()) return data;
   refuse_to_replace({command.teacher}, {command.output, command.log});
   for (const auto& file : command.unlabelled) reading.on_file(file);
-  const std::vector<Example> taught = label_lines(*load_predictor(command.teacher, device),
-                                                  command.unlabelled, data.examples, reading);
+  std::vector<Example> texts = command.unlabelled.empty()
+                                   ? spliced_texts(data.examples, command.recipe.seed.value_or(1))
+                                   : read_unlabelled(command.unlabelled, reading);
+  const std::vector<Example> taught =
+      label_texts(*load_predictor(command.teacher, device), std::move(texts), data.examples);
   say(fmt::format("the teacher labelled {} new texts", taught.size()));
   data.examples.append_range(taught);
   return data;
@@ -112,24 +124,12 @@ int run(const TrainCommand& command) {
   const Device device = choose_device(command.device);
   Dataset data = read_lessons(command, run.reading(), device);
   const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
-  const Recipe& recipe = command.recipe;
-  const Settings settings = settings_of(recipe, command.reading, data);
-  const auto finish = [&](const auto& model) {
+  const Maker maker{command.recipe, settings_of(command.recipe, command.reading, data),
+                    command.data};
+  maker.make(device, std::move(data), dev, run.start(), [&](const auto& model) {
     run.save(model);
     write_report(page, *model.predictor(), dev);
-  };
-  if (recipe.method == "retriever") {
-    run.start();
-    const Retriever model(device, data, for_retriever(settings));
-    finish(model);
-  } else if (recipe.method == "qa") {
-    const QaModel model(device, data, for_qa(settings, recipe, command.data), run.start());
-    finish(model);
-  } else {
-    const Model model =
-        train_model(device, std::move(data.examples), dev, settings, run.start(), data.hints);
-    finish(model);
-  }
+  });
   return 0;
 }
 
@@ -177,17 +177,14 @@ int run(const CrossvalCommand& command) {
     }
     say(line);
   };
-  const Settings settings = settings_of(command.recipe, command.reading, data);
+  const Maker maker{command.recipe, settings_of(command.recipe, command.reading, data),
+                    command.data};
   const Learner learn = [&](const Device& device, const Dataset& own,
                             const ModelListener& listener) {
-    if (command.recipe.method == "retriever")
-      return Retriever(device, own, for_retriever(settings)).predictor();
-    return QaModel(device, own, for_qa(settings, command.recipe, command.data), listener)
-        .predictor();
+    return maker.make(device, own, {}, listener,
+                      [](const auto& model) { return model.predictor(); });
   };
-  const CrossValidation result = command.recipe.method == "mlp"
-                                     ? cross_validate(data, settings, options)
-                                     : cross_validate(data, learn, settings.training.seed, options);
+  const CrossValidation result = cross_validate(data, learn, maker.settings.training.seed, options);
   page.write(evaluation_report("Cross-validation", result.means, result.pooled, {}));
   print(command.json ? to_json(result) + '\n'
                      : describe(result.pooled, result.means, result.deviations));

@@ -7,6 +7,7 @@
 
 #include "data/limits.h"
 #include "encoder/encoder_parts.h"
+#include "share_work.h"
 #include "train/batches.h"
 
 namespace reel {
@@ -43,6 +44,21 @@ struct Windows {
 
 Tensor list_of(Context& context, const std::vector<int>& values) {
   return Tensor::from(context, {std::ssize(values)}, values);
+}
+
+/// Where there are many, each of the device's threads takes whole batches.
+void for_each_batch(Context& context, const std::vector<std::vector<int>>& batches,
+                    FunctionRef<Context&, const std::vector<int>&> read) {
+  const Index threads = context.device().driver().threads;
+  if (threads == 1 || std::ssize(batches) < 4 * threads) {
+    for (const std::vector<int>& batch : batches) read(context, batch);
+    return;
+  }
+  std::vector<std::optional<Context>> contexts(threads);
+  share_work(context.device(), threads, std::ssize(batches), [&](Index thread, Index i) {
+    if (!contexts[thread]) contexts[thread].emplace(context.device());
+    read(*contexts[thread], batches[i]);
+  });
 }
 
 }  // namespace
@@ -118,13 +134,17 @@ Encodings EncoderParts::encode(Context& through, std::span<const std::string_vie
   }
   const std::vector<int> lengths = lengths_of(windows.ids);
 
-  const Tensor of_texts = Tensor::zeros(through, {std::ssize(texts), width()});
-  const Tensor of_pieces =
-      words.empty() ? Tensor() : Tensor::zeros(through, {windows.firsts.back() + 1, width()});
-  RowPacker rows;
-  for (std::vector<int>& chosen : batches_by_length(lengths, kBatchRows)) {
-    Tape tape(through, Mode::predict);
-    const Batch batch = upload(rows, rows.arrange(through, chosen, lengths), windows.ids);
+  const auto zeros = [&](Index rows) {
+    const Tensor table = Tensor::lasting(through, {rows, width()});  // other threads add to it
+    table.fill(0);
+    return table;
+  };
+  const Tensor of_texts = zeros(std::ssize(texts));
+  const Tensor of_pieces = words.empty() ? Tensor() : zeros(windows.firsts.back() + 1);
+  const auto read = [&](Context& own, std::vector<int> chosen) {
+    Tape tape(own, Mode::predict);
+    RowPacker rows;
+    const Batch batch = upload(rows, rows.arrange(own, chosen, lengths), windows.ids);
     // The last blocks turn every token towards the whole text, so words are read before them.
     const int depth = (2 * options.network.layers + 2) / 3;
     const Sequence inner = network.run(network.embed(tape, batch.ids, batch.positions), 0, depth);
@@ -133,11 +153,12 @@ Encodings EncoderParts::encode(Context& through, std::span<const std::string_vie
       const Tensor places = rows.ids([&](int i, int at) {
         return at > 0 && at + 1 < lengths[i] ? windows.firsts[i] + at - 1 : kNone;
       });
-      scatter_add(of_pieces, {places}, of_unit_length(inner.data.value()));
+      scatter_add(of_pieces.on(own), {places}, of_unit_length(inner.data.value()));
     }
     for (int& i : chosen) i = windows.texts[i];
-    scatter_add(of_texts, {list_of(through, chosen)}, pool(tokens).value());
-  }
+    scatter_add(of_texts.on(own), {list_of(own, chosen)}, pool(tokens).value());
+  };
+  for_each_batch(through, batches_by_length(lengths, kBatchRows), read);
   if (words.empty()) return {of_texts};
   return {of_texts, gather(of_pieces, {list_of(through, windows.pieces),
                                        list_of(through, windows.starts), Combine::mean})};

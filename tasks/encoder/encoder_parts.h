@@ -1,6 +1,7 @@
 #pragma once
 
 #include <reel/layers/transformer.h>
+#include <reel/layers/unit_length.h>
 #include <reel/tasks/text/tokenizer.h>
 #include <reel/tasks/train/trainer.h>
 
@@ -28,16 +29,6 @@ struct Encodings {
                  ///< asked for
 };
 
-/// Each row of a Tensor or a Var. Zeros stay zeros.
-template <class Rows>
-Rows of_unit_length(const Rows& rows) {
-  const Rows lengths = sqrt(sum(rows * rows, -1) + 1e-24);
-  if constexpr (std::same_as<Rows, Var>)
-    return rows / unsqueeze(lengths, -1);
-  else
-    return rows / lengths.unsqueeze(-1);
-}
-
 /// What an Encoder is.
 struct EncoderParts {
   static constexpr int kBatchRows =
@@ -58,6 +49,10 @@ struct EncoderParts {
   /// From one of reel's models, frozen.
   static std::shared_ptr<EncoderParts> read(ModelFile::Reader& reader, const ModelFile& file);
   void write(ModelWriter& file) const;
+
+  /// A Linear layer that the model in `folder` has above its encoder, if it has one of that name.
+  static bool load_head(const std::filesystem::path& folder, const std::string& name,
+                        const Linear& head);
 
   Index width() const { return options.network.width; }
   Parameters parameters() const;

@@ -62,6 +62,17 @@ fs::path required(const Files& files, const std::string& name) {
   return *path;
 }
 
+/// For errors that do not say which of a model's files is at fault.
+auto naming_the_file(const fs::path& path, const auto& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error("{}: {}", path.filename().string(), error.what());
+  } catch (const json::exception& error) {
+    throw Error("{} is not as expected ({})", path.filename().string(), error.what());
+  }
+}
+
 json parse(const fs::path& path) {
   json content = json::parse(std::ifstream(path), nullptr, false);
   if (content.is_discarded()) throw Error("{} is not valid JSON", path.string());
@@ -161,21 +172,34 @@ Description describe(const Files& files) {
   options.longest = read_longest(files, options.network.positions);
   options.check();
   read_modules(files, options);
-  return {family, options, read_tokeniser(parse(required(files, "tokenizer.json"))),
+  const fs::path tokeniser = required(files, "tokenizer.json");
+  return {family, options,
+          naming_the_file(tokeniser, [&] { return read_tokeniser(parse(tokeniser)); }),
           required(files, "model.safetensors")};
 }
 
-/// Gives the network's parameters the file's tensors.
+/// Gives parameters the file's tensors.
 class Weights {
  public:
-  Weights(const fs::path& path, const Family& family, EncoderParts& parts)
-      : file_(path), family_(family), context_(parts.context) {
-    for (const auto& [name, parameter] : parts.network.parameters())
-      parameters_.emplace(name, parameter);
-    // A model that was saved with a head has its encoder's names after a prefix.
-    if (!has("embeddings.word_embeddings.weight")) prefix_ = fmt::format("{}.", family.type);
+  Weights(const fs::path& path, const Parameters& parameters)
+      : file_(naming_the_file(path, [&] { return SafetensorsReader(path); })),
+        context_(parameters.front().parameter.value().context()) {
+    for (const auto& [name, parameter] : parameters) parameters_.emplace(name, parameter);
   }
 
+  void fill_encoder(const Family& family, int layers) {
+    // A model that was saved with a head has its encoder's names after a prefix.
+    if (!has("embeddings.word_embeddings.weight")) prefix_ = fmt::format("{}.", family.type);
+    fill_embeddings();
+    for (int i = 0; i < layers; ++i) fill_block(family, i);
+  }
+
+  bool fill_head(const std::string& name) {
+    if (has(name + ".weight")) fill_linear("0", {name});
+    return has(name + ".weight");
+  }
+
+ private:
   void fill_embeddings() {
     fill("tokens.table", read("embeddings.word_embeddings.weight"));
     // Every token is of the first type, so that vector can join the positions'.
@@ -185,21 +209,20 @@ class Weights {
     fill_norm("norm", "embeddings.LayerNorm");
   }
 
-  void fill_block(int i) {
+  void fill_block(const Family& family, int i) {
     const auto ours = [&](const char* name) { return fmt::format("{}.{}", i, name); };
     const auto theirs = [&](std::string_view name) {
-      return fmt::format("{}.{}.{}", family_.blocks, i, name);
+      return fmt::format("{}.{}.{}", family.blocks, i, name);
     };
-    const auto& [query, key, value] = family_.attention_in;
+    const auto& [query, key, value] = family.attention_in;
     fill_linear(ours("attention_in"), {theirs(query), theirs(key), theirs(value)});
-    fill_linear(ours("attention_out"), {theirs(family_.attention_out)});
-    fill_norm(ours("attention_norm"), theirs(family_.attention_norm));
-    fill_linear(ours("widen"), {theirs(family_.widen)});
-    fill_linear(ours("narrow"), {theirs(family_.narrow)});
-    fill_norm(ours("norm"), theirs(family_.norm));
+    fill_linear(ours("attention_out"), {theirs(family.attention_out)});
+    fill_norm(ours("attention_norm"), theirs(family.attention_norm));
+    fill_linear(ours("widen"), {theirs(family.widen)});
+    fill_linear(ours("narrow"), {theirs(family.narrow)});
+    fill_norm(ours("norm"), theirs(family.norm));
   }
 
- private:
   bool has(const std::string& name) const { return file_.contents().contains(prefix_ + name); }
 
   Tensor read(const std::string& name) {
@@ -238,7 +261,6 @@ class Weights {
   }
 
   SafetensorsReader file_;
-  const Family& family_;
   Context& context_;
   std::map<std::string, Parameter> parameters_;
   std::string prefix_;
@@ -277,10 +299,15 @@ std::shared_ptr<EncoderParts> EncoderParts::load(const fs::path& folder, const D
     });
     auto parts =
         std::make_shared<EncoderParts>(device, std::move(found.pieces), found.options, seed);
-    Weights weights(found.weights, *found.family, *parts);
-    weights.fill_embeddings();
-    for (int i = 0; i < found.options.network.layers; ++i) weights.fill_block(i);
+    Weights(found.weights, parts->network.parameters())
+        .fill_encoder(*found.family, found.options.network.layers);
     return parts;
+  });
+}
+
+bool EncoderParts::load_head(const fs::path& folder, const std::string& name, const Linear& head) {
+  return naming_the_encoder(folder.string(), [&] {
+    return Weights(folder / "model.safetensors", reel::parameters(head)).fill_head(name);
   });
 }
 

@@ -16,27 +16,23 @@ Centres::Centres(std::span<const LabelledVector> examples, Index intents) {
   }
 }
 
-float Centres::closeness(std::span<const float> vector) const {
-  return closeness_without({vector});
-}
-
-float Centres::closeness_without(const LabelledVector& example) const {
+std::vector<float> Centres::cosines(const LabelledVector& text) const {
   const auto dot = [](std::span<const float> a, std::span<const float> b) {
     return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0F);
   };
-  const std::size_t width = example.vector.size();
-  float best = -1;
+  const std::size_t width = text.vector.size();
+  std::vector<float> all;
   for (std::size_t first = 0; first < sums.size(); first += width) {
     const auto sum = std::span(sums).subspan(first, width);
-    float along = dot(sum, example.vector);
+    float along = dot(sum, text.vector);
     float square = dot(sum, sum);
-    if (std::ranges::contains(example.intents, static_cast<int>(first / width))) {
+    if (std::ranges::contains(text.intents, static_cast<int>(first / width))) {
       square += 1 - 2 * along;
       along -= 1;
     }
-    if (square > 0.1) best = std::max(best, along / std::sqrt(square));
+    all.push_back(square > 0.1 ? along / std::sqrt(square) : -1);
   }
-  return best;
+  return all;
 }
 
 }  // namespace reel

@@ -17,10 +17,9 @@ struct Centres {
   Centres() = default;
   Centres(std::span<const LabelledVector> examples, Index intents);
 
-  /// The greatest cosine with a centre, or -1 if there is none.
-  float closeness(std::span<const float> vector) const;
-  /// The same for one of the examples, as if it had been left out.
-  float closeness_without(const LabelledVector& example) const;
+  /// The cosine with each centre, or -1 where there is none. For one of the examples, give its
+  /// intents too: it is then left out of their centres.
+  std::vector<float> cosines(const LabelledVector& text) const;
 
   std::vector<float> sums;  ///< [intents, width] of the examples' vectors
 };

@@ -9,8 +9,9 @@ double bounded_log_odds(double probability) {
   return std::log((probability + kEdge) / (1 + kEdge - std::min(probability, 1.0)));
 }
 
-float topic_level(float closeness, const Votes& votes) {
-  return closeness + 0.15F * std::ranges::max(votes.linear);
+std::vector<float> topic_levels(std::vector<float> cosines, std::span<const float> margins) {
+  for (std::size_t i = 0; i < cosines.size(); ++i) cosines[i] += 0.15F * margins[i];
+  return cosines;
 }
 
 Prediction Decision::predict(const Lexicon& lexicon, std::string_view text,
@@ -28,15 +29,20 @@ Prediction Decision::predict(const Lexicon& lexicon, std::string_view text,
   if (linear) votes.linear = linear->margins(tokens);
   const std::vector<float> probabilities = blend.probabilities(votes, lexicon.multi_label);
 
-  const bool has_centres = !centres.sums.empty() && !reading.vector.empty();
-  const float closeness = has_centres ? centres.closeness(reading.vector) : -1;
+  const std::vector<float> cosines =
+      reading.vector.empty() ? std::vector<float>() : centres.cosines({reading.vector});
   // A pretrained encoder knows words that the examples lack.
+  const bool is_related =
+      std::ranges::any_of(cosines, [](float own) { return own >= kLeastRelated; });
   const bool is_gibberish =
-      tokens.empty() || (linear && closeness < kLeastRelated && !linear->terms.recognises(tokens) &&
+      tokens.empty() || (linear && !is_related && !linear->terms.recognises(tokens) &&
                          !lexicon.has_marks(text, tokens));
   if (is_gibberish) result.entities.clear();
-  double level = floor;
-  if (linear) level = has_centres ? topic_level(closeness, votes) : std::ranges::max(votes.linear);
+  double level = linear ? std::ranges::max(votes.linear) : floor;
+  if (linear && !cosines.empty()) {
+    level = topic_levels(
+        cosines, votes.linear)[std::ranges::max_element(probabilities) - probabilities.begin()];
+  }
   rank(result, lexicon.intents, probabilities, !is_gibberish && level >= floor,
        lexicon.multi_label ? std::optional(threshold) : std::nullopt);
   return result;

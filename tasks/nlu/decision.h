@@ -15,7 +15,8 @@ struct Decision {
   std::optional<LinearIntents> linear;
   Blend blend;
   Centres centres;  ///< with a pretrained encoder
-  /// A text falls back if its topic_level is below this or, without centres, its best margin.
+  /// A text falls back if the topic level of its best intent is below this or, without centres, its
+  /// best margin.
   double floor = kNoFloor;
   double threshold = 0.4;  ///< for each of several intents
   Calibration slots;       ///< of the log odds of a span's least likely tag
@@ -26,8 +27,8 @@ struct Decision {
                      Reading reading) const;
 };
 
-/// How near a text is to the intents, by its closeness to their centres and its margins.
-float topic_level(float closeness, const Votes& votes);
+/// How near a text is to each intent, by its cosines with their centres and its margins.
+std::vector<float> topic_levels(std::vector<float> cosines, std::span<const float> margins);
 
 /// The log odds of a probability, kept finite.
 double bounded_log_odds(double probability);

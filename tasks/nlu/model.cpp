@@ -178,7 +178,8 @@ Model::Model(const ModelFile& file) {
     parts->decision = decision_from(field("decision"));
     if (a.linear) parts->decision.linear = read_linear(reader, parts->lexicon);
     if (pretrained) parts->decision.centres.sums = reader.array<float>("centres");
-    if (parts->decision.centres.sums.size() % std::max(a.pretrained, 1) != 0)
+    const Index centred = std::ssize(parts->decision.centres.sums);
+    if (centred != 0 && centred != Index{a.pretrained} * parts->lexicon.intents.size())
       throw Error("its centres are damaged");
     for (const json& epoch : field("history")) parts->history.push_back(epoch_from(epoch));
     parts->lexicon.values = values.get();

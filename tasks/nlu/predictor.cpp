@@ -1,8 +1,6 @@
-#include <atomic>
-#include <exception>
-
 #include "nlu/model_parts.h"
 #include "nlu/word_products.h"
+#include "share_work.h"
 
 namespace reel {
 
@@ -79,23 +77,12 @@ std::vector<Prediction> Predictor::predict(std::span<const std::string_view> tex
     workers_.front()->predict(texts, predictions);
     return predictions;
   }
-  std::vector<std::exception_ptr> errors(shares);
-  std::atomic<Index> next = 0;
-  driver.share(threads, [&](Index thread) {
-    for (Index share = next++; share < shares; share = next++) {
-      const Index first = share * kShare;
-      const Index count = std::min(kShare, std::ssize(texts) - first);
-      try {
-        workers_[thread]->predict(texts.subspan(first, count),
-                                  std::span(predictions).subspan(first, count));
-      } catch (...) {
-        errors[share] = std::current_exception();
-      }
-    }
+  share_work(model_.parts().context.device(), threads, shares, [&](Index thread, Index share) {
+    const Index first = share * kShare;
+    const Index count = std::min(kShare, std::ssize(texts) - first);
+    workers_[thread]->predict(texts.subspan(first, count),
+                              std::span(predictions).subspan(first, count));
   });
-  for (const std::exception_ptr& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
   return predictions;
 }
 

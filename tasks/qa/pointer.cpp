@@ -12,17 +12,9 @@ Pointer::Pointer(std::shared_ptr<EncoderParts> encoder)
     : encoder_(std::move(encoder)), head_(encoder_->context, encoder_->width(), 2) {}
 
 void Pointer::start_from(const std::filesystem::path& folder) const {
-  Context& context = encoder_->context;
-  SafetensorsReader file(folder / "model.safetensors");
+  if (EncoderParts::load_head(folder, "qa_outputs", head_)) return;
   for (const auto& [name, parameter] : head_.parameters()) {
-    const Shape& shape = parameter.value().shape();
-    const auto stored = file.contents().find("qa_outputs." + name);
-    Tensor value = Tensor::uniform(context, shape, 0.02);
-    if (stored != file.contents().end()) {
-      value = file.tensor(context, stored->second, [](std::string_view) {});
-      if (value.rank() == 2) value = value.transpose().contiguous();
-    }
-    parameter.adopt(value);
+    parameter.adopt(Tensor::uniform(encoder_->context, parameter.value().shape(), 0.02));
   }
 }
 

@@ -75,13 +75,13 @@ def set_weights(model):
         tensor.data = values.view_as(tensor) + name.lower().endswith("norm.weight")
 
 
-def qa_losses(model, tokenizer):
-    pairs = [tokenizer.encode(question, f"yes. no. {text}").ids for question, text, *_ in QUERIES]
+def qa_losses(model, encode, rate):
+    pairs = [encode(question, f"yes. no. {text}") for question, text, *_ in QUERIES]
     ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, pairs)), batch_first=True)
     answers = torch.tensor(
         [[len(own) - back for back in query[2:]] for own, query in zip(pairs, QUERIES, strict=True)]
     )
-    optimizer = torch.optim.Adam(model.parameters(), 0.002)
+    optimizer = torch.optim.Adam(model.parameters(), rate)
     losses = []
     for _ in range(20):
         out = model(ids, attention_mask=ids > 0)
@@ -115,7 +115,9 @@ def tiny(family):
         "shapes": {name: list(tensor.shape) for name, tensor in model.named_parameters()},
         "ids": ids,
         "vectors": rounded(torch.nn.functional.normalize(means)),
-        "losses": qa_losses(model, tokenizer) if has_head else [],
+        "losses": qa_losses(model, lambda *pair: tokenizer.encode(*pair).ids, 0.002)
+        if has_head
+        else [],
     }
 
 
@@ -126,10 +128,18 @@ def real(name):
     return {"ids": model.tokenizer(TEXTS)["input_ids"], "vectors": rounded(vectors[:, ::16])}
 
 
+def real_qa(name):
+    """It is loaded without dropout."""
+    model = transformers.AutoModelForQuestionAnswering.from_pretrained(f"distilbert/{name}")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(f"distilbert/{name}")
+    return {"losses": qa_losses(model, lambda *pair: tokenizer(*pair)["input_ids"], 3e-6)}
+
+
 if __name__ == "__main__":
     record = {"texts": TEXTS, "queries": QUERIES}
     record |= {family: tiny(family) for family in CONFIGS}
     record |= {name: real(name) for name in ("all-MiniLM-L6-v2", "all-MiniLM-L12-v2")}
+    record["squad"] = real_qa("distilbert-base-cased-distilled-squad")
     lines = ",\n".join(
         f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}"
         for key, value in record.items()

@@ -35,6 +35,14 @@ void expect_as_recorded(const Encoder& encoder, const json& wanted, Index stride
       near({std::from_range, vectors | std::views::stride(stride)}, wanted["vectors"], 1e-5));
 }
 
+std::optional<std::filesystem::path> if_downloaded(const std::string& name) {
+  setenv("HF_HUB_OFFLINE", "1", 1);
+  std::optional<std::filesystem::path> folder;
+  const auto refused = refuses([&] { folder = find_encoder(name); }, "HF_HUB_OFFLINE");
+  EXPECT_TRUE(folder || refused) << refused.message();
+  return folder;
+}
+
 class Encoders : public testing::Test {
  protected:
   TempDir dir;
@@ -51,12 +59,10 @@ TEST_F(Encoders, TinyOnesGiveTheRecordedIdsAndVectorsOnEveryDevice) {
 }
 
 TEST_F(Encoders, RealOnesGiveTheRecordedIdsAndVectors) {
-  setenv("HF_HUB_OFFLINE", "1", 1);
   for (const std::string name : {"all-MiniLM-L6-v2", "all-MiniLM-L12-v2"}) {
-    std::filesystem::path folder;
-    if (refuses([&] { folder = find_encoder(name); }, "HF_HUB_OFFLINE"))
-      GTEST_SKIP() << name << " has not been downloaded";
-    expect_as_recorded(Encoder(folder), recorded(name), 16);
+    const auto folder = if_downloaded(name);
+    if (!folder) GTEST_SKIP() << name << " has not been downloaded";
+    expect_as_recorded(Encoder(*folder), recorded(name), 16);
   }
 }
 
@@ -72,6 +78,7 @@ TEST_F(Encoders, WhatCannotBeRunIsRefusedByName) {
   expect_refused(R"({"config.json": {"num_attention_heads": 5}})", "5 heads do not divide");
   expect_refused(R"({"config.json": {"hidden_size": "wide"}})", "configuration is not as expected");
   expect_refused(R"({"tokenizer.json": {"model": {"type": "Unigram"}}})", "\"Unigram\"");
+  expect_refused(R"({"tokenizer.json": {"model": null}})", "tokenizer.json is not as expected");
   expect_refused(R"({"tokenizer.json": null})", "it has no tokenizer.json");
   expect_refused(R"({"modules.json": [{"type": "models.Dense"}]})", "models.Dense");
   expect_refused(R"({"modules.json": [{"type": "models.Pooling", "path": "1_Pooling"}],
@@ -93,38 +100,57 @@ TEST_F(Encoders, EveryWordOfALongTextHasTheVectorOfItsOwnWindow) {
   EXPECT_FALSE(near(last_word("the playing"), last_word("wake me playing"), 1e-5));
 }
 
-TEST_F(Encoders, TheLossOfQuestionAnsweringFollowsPyTorchsForTwentySteps) {
+/// Over twenty steps on the recorded queries, without dropout.
+Values qa_losses(const std::filesystem::path& folder, const Device& device, double rate) {
+  const Pointer pointer(EncoderParts::load(folder, device));
+  pointer.start_from(folder);
+  EncoderParts& encoder = pointer.encoder();
+  std::vector<std::vector<int>> ids;
+  std::vector<int> answers;
+  for (const json& query : recorded("queries")) {
+    ids.push_back(
+        pointer.query(query[0].get<std::string>(), encoder.pieces.cut(query[1].get<std::string>()))
+            .ids);
+    for (const int back : {query[2].get<int>(), query[3].get<int>()})
+      answers.push_back(static_cast<int>(ids.back().size()) - back);
+  }
+  RowPacker rows;
+  const auto batch = EncoderParts::upload(
+      rows, rows.arrange(encoder.context, std::array{0, 1}, lengths_of(ids)), ids);
+  const Tensor places = Tensor::from(encoder.context, {2, 2}, answers).transpose().contiguous();
+  Adam adam(parameters(encoder, pointer), {.learning_rate = rate});
+  Values losses;
+  while (losses.size() < 20) {
+    Tape tape(encoder.context, Mode::inspect);
+    const Var loss = Pointer::loss(pointer.scores(tape, batch), places);
+    tape.backward(loss);
+    adam.step();
+    losses.push_back(loss.value().item());
+  }
+  return losses;
+}
+
+TEST_F(Encoders, TheLossOfQuestionAnsweringFollowsPyTorchs) {
   const auto folder = write_tiny_encoder(dir.path(), "distilbert");
   for (const Device& device : {Device::reference(), Device::cpu(), any_card()}) {
-    SCOPED_TRACE(device.name());
-    const Pointer pointer(EncoderParts::load(folder, device));
-    pointer.start_from(folder);
-    EncoderParts& encoder = pointer.encoder();
-    std::vector<std::vector<int>> ids;
-    std::vector<int> answers;
-    for (const json& query : recorded("queries")) {
-      ids.push_back(
-          pointer
-              .query(query[0].get<std::string>(), encoder.pieces.cut(query[1].get<std::string>()))
-              .ids);
-      for (const int back : {query[2].get<int>(), query[3].get<int>()})
-        answers.push_back(static_cast<int>(ids.back().size()) - back);
-    }
-    RowPacker rows;
-    const auto batch = EncoderParts::upload(
-        rows, rows.arrange(encoder.context, std::array{0, 1}, lengths_of(ids)), ids);
-    const Tensor places = Tensor::from(encoder.context, {2, 2}, answers).transpose().contiguous();
-    Adam adam(parameters(encoder, pointer), {.learning_rate = 0.002});
-    Values losses;
-    while (losses.size() < 20) {
-      Tape tape(encoder.context);
-      const Var loss = Pointer::loss(pointer.scores(tape, batch), places);
-      tape.backward(loss);
-      adam.step();
-      losses.push_back(loss.value().item());
-    }
-    EXPECT_TRUE(near(losses, recorded("distilbert")["losses"], 1e-4));
+    EXPECT_TRUE(near(qa_losses(folder, device, 0.002), recorded("distilbert")["losses"], 1e-4))
+        << device.name();
   }
+}
+
+TEST_F(Encoders, SoDoesThatOfARealDistilBert) {
+  const auto folder = if_downloaded("distilbert/distilbert-base-cased-distilled-squad");
+  if (!folder) GTEST_SKIP() << "it has not been downloaded";
+  EXPECT_TRUE(near(qa_losses(*folder, Device::cpu(), 3e-6), recorded("squad")["losses"], 1e-4));
+}
+
+TEST_F(Encoders, ThreadsThatTakeWholeBatchesGiveTheSameVectors) {
+  const auto folder = write_tiny_encoder(dir.path());
+  std::vector<std::string> texts(400, "play ");
+  for (std::size_t i = 0; i < texts.size(); ++i) texts[i] += std::to_string(i * i * i);
+  const std::vector<std::string_view> views(texts.begin(), texts.end());
+  EXPECT_EQ(Encoder(folder, Device::cpu({.threads = 3})).embed(views),
+            Encoder(folder, Device::cpu({.threads = 1})).embed(views));
 }
 
 }  // namespace

@@ -119,9 +119,12 @@ TEST(SpanSearch, AStretchFollowsTheEndsOfOneKnownSpanAndNoneOverlap) {
 TEST(Centres, LeavingAnExampleOutIsAsIfItHadNeverCome) {
   const std::vector<float> a = {1, 0}, b = {0.6, 0.8}, c = {0, -1};
   const std::vector<LabelledVector> all = {{b, {0}}, {c, {1}}, {a, {0}}};
-  EXPECT_NEAR(Centres(all, 2).closeness_without(all[2]), 0.6, 1e-6);
-  EXPECT_NEAR(Centres(std::span(all).first(2), 2).closeness(a), 0.6, 1e-6);
-  EXPECT_LT(Centres(all, 2).closeness_without(all[1]), 0);
+  const auto near_to = [](const std::vector<float>& wanted) {
+    return testing::Pointwise(testing::FloatNear(1e-6), wanted);
+  };
+  EXPECT_THAT(Centres(all, 2).cosines(all[2]), near_to({0.6, 0}));
+  EXPECT_THAT(Centres(std::span(all).first(2), 2).cosines({a}), near_to({0.6, 0}));
+  EXPECT_THAT(Centres(all, 2).cosines(all[1]), near_to({-0.4472136, -1}));
 }
 
 TEST(SemanticDiversity, IsTheMeanDistanceFromTheIntentsCentre) {
@@ -150,6 +153,8 @@ TEST_F(Methods, TheCommandsTakeAnEncoder) {
       HasSubstr(R"("examples":[{"text":"feed the cat","intents":["feed"],"similarity":1.0})"));
   EXPECT_THAT(train("--teacher r --unlabelled lines").err,
               HasSubstr("the teacher labelled 1 new texts"));
+  EXPECT_THAT(shell("reel train test --teacher r --epochs 1 -o spliced").err,
+              ContainsRegex("labelled [0-9]{3,} new texts"));
   EXPECT_THAT(shell("reel eval model more.csv --json").out, HasSubstr("\"feed\""));
   EXPECT_THAT(shell("reel crossval test --encoder encoder --method retriever --runs 2").err,
               HasSubstr("run 2/2"));
