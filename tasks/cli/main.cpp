@@ -217,10 +217,9 @@ void add_options(CLI::App& app, TrainCommand& c) {
                   "Write a page with the learning curves, and the scores on --dev");
   CLI::Option* teacher = app.add_option("--teacher", c.teacher,
                                         "A model whose answers to --unlabelled are learned too");
-  app.add_option("--unlabelled", c.unlabelled,
-                 "A file with a text on each line (default: splices of the examples)")
-      ->allow_extra_args(false)
-      ->needs(teacher);
+  teacher->needs(app.add_option("--unlabelled", c.unlabelled, "A file with a text on each line")
+                     ->allow_extra_args(false)
+                     ->needs(teacher));
   add_log_option(app, c.log);
   add_recipe_options(app, c.recipe);
   add_precision_option(app, c.device);

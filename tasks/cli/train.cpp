@@ -81,11 +81,8 @@ Dataset read_lessons(const TrainCommand& command, const ReadOptions& reading,
   if (command.teacher.empty()) return data;
   refuse_to_replace({command.teacher}, {command.output, command.log});
   for (const auto& file : command.unlabelled) reading.on_file(file);
-  std::vector<Example> texts = command.unlabelled.empty()
-                                   ? spliced_texts(data.examples, command.recipe.seed.value_or(1))
-                                   : read_unlabelled(command.unlabelled, reading);
-  const std::vector<Example> taught =
-      label_texts(*load_predictor(command.teacher, device), std::move(texts), data.examples);
+  const std::vector<Example> taught = label_lines(*load_predictor(command.teacher, device),
+                                                  command.unlabelled, data.examples, reading);
   say(fmt::format("the teacher labelled {} new texts", taught.size()));
   data.examples.append_range(taught);
   return data;

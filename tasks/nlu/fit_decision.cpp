@@ -106,9 +106,8 @@ void fit_centres(Decision& decision, const Lexicon& lexicon, const VectorCache& 
   for (const auto& [trial, example] : std::views::zip(unseen.trials, unseen.examples)) {
     if (example.intents.front() == kOutOfScope) continue;
     const LabelledVector own{cache[example.text].text, among ? trial.intents : std::vector<int>()};
-    const std::vector<float> all = topic_levels(decision.centres.cosines(own), trial.votes.linear);
-    const auto best = std::ranges::max_element(all);
-    if (best - all.begin() == trial.intents.front()) levels.push_back(*best);
+    levels.push_back(
+        std::ranges::max(topic_levels(decision.centres.cosines(own), trial.votes.linear)));
   }
   decision.floor = std::min(floor_below(std::move(levels), share), highest_cosine_floor(share));
 }

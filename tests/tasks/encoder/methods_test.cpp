@@ -153,8 +153,6 @@ TEST_F(Methods, TheCommandsTakeAnEncoder) {
       HasSubstr(R"("examples":[{"text":"feed the cat","intents":["feed"],"similarity":1.0})"));
   EXPECT_THAT(train("--teacher r --unlabelled lines").err,
               HasSubstr("the teacher labelled 1 new texts"));
-  EXPECT_THAT(shell("reel train test --teacher r --epochs 1 -o spliced").err,
-              ContainsRegex("labelled [0-9]{3,} new texts"));
   EXPECT_THAT(shell("reel eval model more.csv --json").out, HasSubstr("\"feed\""));
   EXPECT_THAT(shell("reel crossval test --encoder encoder --method retriever --runs 2").err,
               HasSubstr("run 2/2"));
