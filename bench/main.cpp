@@ -100,6 +100,7 @@ void register_on_cpu(const Options& options) {
   register_cpu_kernels(all, one_thread, options.cpu);
   register_ladders(one_thread, options.cpu.simd);
   register_layers(options.cpu.threads > 0 ? all : subject("cpu", kLayerThreads));
+  register_values();
   if (!options.model.empty()) register_prediction(options, one_thread.device, all.device);
   if (!options.encoder.empty()) register_encoding(options, all.device);
 }

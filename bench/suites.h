@@ -33,6 +33,7 @@ void register_ladders(const Subject& one_thread, const std::string& simd);
 void register_layers(const Subject& subject);
 void register_prediction(const Options& options, const Device& one_thread, const Device& all);
 void register_encoding(const Options& options, const Device& device);
+void register_values();
 
 std::vector<std::string> read_lines(const std::string& path);
 

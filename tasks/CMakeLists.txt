@@ -14,7 +14,7 @@ find_path(REEL_CURL_INCLUDE curl/curl.h REQUIRED)  # the library is loaded when 
 file(GLOB sources CONFIGURE_DEPENDS
   *.cpp text/*.cpp data/*.cpp score/*.cpp train/*.cpp intent/*.cpp slots/*.cpp nlu/*.cpp
   ngram/*.cpp lm/*.cpp trigram/*.cpp compare/*.cpp report/*.cpp learn/*.cpp
-  encoder/*.cpp retriever/*.cpp qa/*.cpp)
+  encoder/*.cpp retriever/*.cpp qa/*.cpp values/*.cpp frames/*.cpp)
 reel_library(tasks ${sources})
 target_include_directories(reel_tasks SYSTEM PRIVATE
   ${REEL_UTF8PROC_INCLUDE} ${REEL_YAML_INCLUDE} ${REEL_CSV_INCLUDE} ${REEL_CURL_INCLUDE})

@@ -43,7 +43,29 @@ Json describe(const Scores& scores, const std::vector<Figure>& figures) {
                                   {"predicted", predicted},
                                   {"confidence", rounded(confidence)}});
   }
+  for (const Mistake& own : scores.value_mistakes) {
+    object["value_mistakes"].push_back({{"text", own.text},
+                                        {"place", own.place},
+                                        {"expected", own.expected},
+                                        {"predicted", own.predicted}});
+  }
   return object;
+}
+
+/// The keys of a production's text and of its own productions.
+struct GrammarLevel {
+  const char *text, *list;
+};
+
+Json describe(const std::vector<Production>& productions, std::span<const GrammarLevel> levels) {
+  Json all = Json::array();
+  for (const Production& own : productions) {
+    Json& object = all.emplace_back(
+        Json{{levels[0].text, own.text}, {"count", own.count}, {"probability", own.probability}});
+    if (!own.productions.empty())
+      object[levels[0].list] = describe(own.productions, levels.subspan(1));
+  }
+  return all;
 }
 
 /// A file's name need not be UTF-8.
@@ -102,6 +124,14 @@ std::string to_json(const DataStats& stats) {
                                    {"places", Json::array({first.place, second.place})}});
   }
   return line_of(object);
+}
+
+std::string to_json(const Grammar& grammar) {
+  constexpr std::array<GrammarLevel, 2> kIntents = {{{"intent", "templates"}, {"template", ""}}};
+  constexpr std::array<GrammarLevel, 3> kSlots = {
+      {{"slot", "values"}, {"value", "phrases"}, {"phrase", ""}}};
+  return line_of({{"intents", describe(grammar.intents, kIntents)},
+                  {"slots", describe(grammar.slots, kSlots)}});
 }
 
 std::string to_json(const TextScores& scores) {

@@ -11,6 +11,10 @@
 namespace reel {
 namespace {
 
+struct RawJson {
+  std::string_view text;
+};
+
 /// Takes markup as literals, and escapes whatever else is text.
 class Line {
  public:
@@ -37,6 +41,8 @@ class Line {
   void put(const char (&markup)[Size]) {
     out_.append(markup, markup + Size - 1);
   }
+
+  void put(RawJson json) { out_.append(json.text); }
 
   void put(int number) { fmt::format_to(fmt::appender(out_), FMT_COMPILE("{}"), number); }
 
@@ -90,6 +96,7 @@ std::string to_json(const Prediction& prediction) {
     const Span& span = entity.span;
     line.add(R"({"entity":)", span.label, R"(,"start":)", span.start, R"(,"end":)", span.end,
              R"(,"value":)", entity.value, R"(,"confidence_entity":)", entity.confidence);
+    if (!span.canonical.empty()) line.add(R"(,"canonical":)", RawJson{span.canonical});
     if (!span.role.empty()) line.add(R"(,"role":)", span.role);
     if (!span.group.empty()) line.add(R"(,"group":)", span.group);
     if (!entity.example.empty()) line.add(R"(,"example":)", entity.example);

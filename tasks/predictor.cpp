@@ -5,10 +5,45 @@
 #include <reel/tasks/trigram/model.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "model_file.h"
+#include "slots/slot_values.h"
+#include "values/given.h"
 
 namespace reel {
+namespace {
+
+std::vector<SpanReading> readings_of(const SlotValues& values, const Example& example, Moment now) {
+  std::vector<Span> spans = example.spans;
+  values.resolve(example.text, spans, now);
+  std::vector<SpanReading> readings;
+  readings.reserve(spans.size());
+  for (const Span& span : spans)
+    readings.push_back({span.label, span.canonical, values.types.contains(span.label)});
+  return readings;
+}
+
+}  // namespace
+
+void TextPredictor::add_values(Prediction& prediction, Moment now) const {
+  if (prediction.entities.empty()) return;
+  std::vector<Span> spans(std::from_range, prediction.entities |
+                                               std::views::transform(&Entity::span) |
+                                               std::views::as_rvalue);
+  slot_values()->resolve(prediction.text, spans, now);
+  for (auto [entity, span] : std::views::zip(prediction.entities, spans)) {
+    entity.value = std::exchange(span.value, {});
+    entity.span = std::move(span);
+  }
+}
+
+std::vector<Prediction> TextPredictor::predict(std::span<const std::string_view> texts) {
+  std::vector<Prediction> predictions = recognise(texts);
+  const Moment now = now_ ? *now_ : local_now();
+  for (Prediction& prediction : predictions) add_values(prediction, now);
+  return predictions;
+}
 
 Prediction TextPredictor::predict(std::string_view text) {
   return std::move(predict(std::span(&text, 1)).front());
@@ -20,11 +55,17 @@ void TextPredictor::explain() {
 
 std::vector<Answer> TextPredictor::answer(std::span<const Example> examples) {
   constexpr std::size_t kAtOnce = 1024;
+  const Moment undated = now_ ? *now_ : moment_of(examples).value_or(local_now());
   std::vector<Answer> answers;
-  for (std::size_t first = 0; first < examples.size(); first += kAtOnce) {
-    const auto some = examples.subspan(first, std::min(kAtOnce, examples.size() - first));
-    for (Prediction& prediction : predict(texts_of(some)))
-      answers.push_back(answer_of(std::move(prediction)));
+  for (const std::span<const Example> some : examples | std::views::chunk(kAtOnce)) {
+    std::vector<Prediction> predictions = recognise(texts_of(some));
+    for (auto [example, prediction] : std::views::zip(some, predictions)) {
+      const Moment now = example.now.value_or(undated);
+      add_values(prediction, now);
+      Answer& answer = answers.emplace_back(answer_of(std::move(prediction)));
+      if (const SlotValues* values = slot_values())
+        answer.readings = readings_of(*values, example, now);
+    }
   }
   return answers;
 }
@@ -33,7 +74,7 @@ Scores TextPredictor::evaluate(std::span<const Example> examples) {
   const auto [intents, slot_types, multi_label] = labels();
   const bool has_intents = !intents.empty();
   Scores scores = score(examples, answer(examples), {has_intents, !slot_types.empty()});
-  if (!scores.intent_f1 && !scores.out_of_scope_recall && !scores.slot_f1) {
+  if (!scores.intent_f1 && !scores.out_of_scope_recall && !scores.slot_f1 && !scores.frame_f1) {
     throw Error("there is nothing to score: the model predicts {}, and the data has none",
                 has_intents ? "intents" : "slots");
   }
@@ -71,7 +112,7 @@ Answer answer_of(Prediction prediction) {
       answer.intents->push_back(std::move(intent.name));
   }
   for (Entity& entity : prediction.entities) {
-    answer.spans.push_back(std::move(entity.span));
+    answer.spans.emplace_back(std::move(entity.span)).value = std::move(entity.value);
     answer.span_confidences.push_back(entity.confidence);
   }
   return answer;

@@ -30,6 +30,8 @@ struct Recipe {
   std::optional<std::uint64_t> seed;
   std::string encoder, method = "mlp";
   bool fine_tune = false;
+  std::map<std::string, ValueType> value_types;
+  std::optional<std::string> date_order;
 };
 
 struct TrainCommand {
@@ -40,6 +42,7 @@ struct TrainCommand {
   Recipe recipe;
   std::filesystem::path teacher;
   Paths unlabelled;
+  std::filesystem::path aligned;  // for the spans that --weak finds
 };
 
 struct TuneCommand : TrainCommand {
@@ -55,13 +58,13 @@ struct CrossvalCommand {
   Recipe recipe;
   Protocol protocol = Protocol::folds;
   int folds = 5, runs = std::numeric_limits<int>::max();
-  bool json = false;
+  bool json = false, aligner_alone = false;
 };
 
 struct EvalCommand {
   std::filesystem::path model, report;
   Paths data;
-  ReadOptions reading{.usual_split = "test"};
+  ReadOptions reading{.usual_split = "test", .frames = true};
   DeviceChoice device{.name = "cpu"};
   bool json = false;
 };
@@ -70,7 +73,8 @@ struct ConvertCommand {
   Paths data;
   std::filesystem::path output;
   std::string to;
-  ReadOptions reading;
+  bool weak = false;
+  ReadOptions reading{.frames = true};
   DeviceChoice device{.name = "cpu"};
 };
 
@@ -84,8 +88,16 @@ struct AddCommand {
 struct StatsCommand {
   Paths data;
   std::string encoder;
+  ReadOptions reading{.frames = true};
+  DeviceChoice device{.name = "cpu"};
+  bool json = false;
+};
+
+struct GrammarCommand {
+  Paths data;
   ReadOptions reading;
   DeviceChoice device{.name = "cpu"};
+  std::size_t top = 10;
   bool json = false;
 };
 
@@ -95,6 +107,7 @@ struct PredictCommand {
   DeviceChoice device{.name = "cpu"};
   int batch = 4096;
   bool explain = false;
+  std::optional<Moment> now;
 };
 
 struct QuantizeCommand {
@@ -171,6 +184,7 @@ int run(const CrossvalCommand& command);
 int run(const ConvertCommand& command);
 int run(const AddCommand& command);
 int run(const StatsCommand& command);
+int run(const GrammarCommand& command);
 int run(const EvalCommand& command);
 int run(const PredictCommand& command);
 int run(const QuantizeCommand& command);

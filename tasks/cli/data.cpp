@@ -1,6 +1,5 @@
 // The commands that only read data: convert and stats.
 
-#include <reel/tasks/data/write.h>
 #include <reel/tasks/encoder/encoder.h>
 #include <reel/tasks/json.h>
 
@@ -9,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/encoder.h"
 #include "cli/output.h"
+#include "cli/slots.h"
 #include "cli/training_run.h"
 
 namespace reel::cli {
@@ -31,10 +31,9 @@ int run(const ConvertCommand& command) {
   reading.on_file = [&](const std::filesystem::path& input) {
     refuse_to_replace({input}, {command.output, command.output / input.filename()});
   };
-  const Dataset data = read_dataset(command.data, reading);
-  for (const std::string& loss : write_dataset(data, command.output, command.to))
-    say("reel: " + loss);
-  say("wrote " + command.output.string());
+  Dataset data = read_dataset(command.data, reading);
+  if (command.weak) align_if_asked(reading, data.examples);
+  write_examples(data, command.output, command.to);
   return 0;
 }
 

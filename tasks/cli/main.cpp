@@ -27,6 +27,7 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel tune DATA... -o MODEL     search for better settings
   reel stats DATA...             count examples and labels, and find conflicts
   reel convert DATA... -o FILE   write examples in another format
+  reel grammar DATA...           print the templates and values that the examples use
   reel check                     compare a device's kernels with the reference
 
   reel trigram dataset CORPUS... -o DIR   set a trigram's sentences beside real ones
@@ -100,6 +101,42 @@ CLI::Validator rate() {
                 [](double x) { return x >= 0 && x < 1; });
 }
 
+void add_now_option(CLI::App& app, std::optional<Moment>& now, const std::string& help) {
+  app.add_option_function<std::string>(
+         "--now", [&](const std::string& text) { now = parse_moment(text); }, help)
+      ->type_name("YYYY-MM-DDTHH:MM")
+      ->check([](const std::string& text) {
+        return parse_moment(text) ? "" : "must be a date and time such as 2022-03-15T09:00";
+      });
+}
+
+CLI::Option* add_weak_option(CLI::App& app, bool& weak) {
+  return app.add_flag("--weak", weak,
+                      "Find the words for entities that have a value and no offsets");
+}
+
+void add_value_options(CLI::App& app, Recipe& c) {
+  const std::string names = fmt::format("{}", fmt::join(value_type_names(), ", "));
+  const auto declare = [&c, names](const std::vector<std::string>& all) {
+    for (const std::string& own : all) {
+      const std::size_t sign = own.rfind('=');
+      const auto type = value_type_named(own.substr(sign + 1));
+      if (sign == own.npos || !type)
+        throw CLI::ValidationError("--slot-type", "must be a slot, = and one of " + names);
+      c.value_types[own.substr(0, sign)] = *type;
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--slot-type", declare,
+         "Read a slot as one of " + names + " (default: as the data's values show)")
+      ->type_name("SLOT=TYPE")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  app.add_option("--date-order", c.date_order,
+                 "How to read 3/4 (default: as the data does, or dmy)")
+      ->check(CLI::IsMember({"dmy", "mdy"}));
+}
+
 void add_reading_options(CLI::App& app, ReadOptions& reading) {
   app.add_option("--format", reading.format, "The data's format (default: told from its content)")
       ->check(CLI::IsMember(format_names()));
@@ -115,6 +152,7 @@ void add_reading_options(CLI::App& app, ReadOptions& reading) {
                "A text may have several intents, as in a+b or a#b");
   app.add_flag("--strict", reading.strict, "An I- tag that continues no span starts none");
   app.add_flag("--spoken", reading.spoken, "Put the texts in lower case, without punctuation");
+  add_now_option(app, reading.now, "When the examples were said (default: as the data shows)");
   add_encoding_option(app, reading);
 }
 
@@ -202,6 +240,7 @@ void add_recipe_options(CLI::App& app, Recipe& c) {
   app.add_option("--threshold", c.threshold,
                  "The confidence that each of several intents needs (default: 0.4)")
       ->check(rate());
+  add_value_options(app, c);
   add_recurrent_options(app, c);
   add_training_options(app, c, "128, or 192 for much data with slots", "32");
   add_seed_option(app, c.seed);
@@ -220,6 +259,11 @@ void add_options(CLI::App& app, TrainCommand& c) {
   teacher->needs(app.add_option("--unlabelled", c.unlabelled, "A file with a text on each line")
                      ->allow_extra_args(false)
                      ->needs(teacher));
+  CLI::Option* weak = add_weak_option(app, c.reading.frames);
+  app.add_option("--aligned", c.aligned,
+                 "Write the examples with the spans that --weak found, to correct")
+      ->type_name("FILE")
+      ->needs(weak);
   add_log_option(app, c.log);
   add_recipe_options(app, c.recipe);
   add_precision_option(app, c.device);
@@ -237,7 +281,7 @@ void add_options(CLI::App& app, TuneCommand& c) {
   app.final_callback([&] {
     constexpr auto kLeftOut =
         std::to_array<std::string_view>({"--optimizer", "--lr", "--layers", "--hidden", "--dropout",
-                                         "--minutes", "--log", "--report", "DATA"});
+                                         "--minutes", "--log", "--report", "--aligned", "DATA"});
     for (const CLI::Option* option : app.get_options()) {
       if (std::ranges::count(kLeftOut, option->get_name()) > 0) continue;
       for (const std::string& value : option->results()) {
@@ -272,6 +316,9 @@ void add_options(CLI::App& app, CrossvalCommand& c) {
   app.add_flag("--json", c.json, "Print one JSON object, with scores from 0 to 1");
   add_page_option(app, "--report", c.report,
                   "Write a page with the scores, confusions and mistakes");
+  CLI::Option* weak = add_weak_option(app, c.reading.frames);
+  app.add_flag("--aligner-alone", c.aligner_alone, "Test the aligner's HMM, and train no network")
+      ->needs(weak);
   add_recipe_options(app, c.recipe);
   add_precision_option(app, c.device);
   add_reading_options(app, c.reading);
@@ -284,6 +331,7 @@ void add_options(CLI::App& app, ConvertCommand& c) {
   app.add_option("-o,--output", c.output, "The file to write")->required();
   app.add_option("--to", c.to, "Its format (default: by its ending)")
       ->check(CLI::IsMember(writable_format_names()));
+  add_weak_option(app, c.weak);
   add_reading_options(app, c.reading);
   add_device_options(app, c.device);
 }
@@ -306,6 +354,19 @@ void add_options(CLI::App& app, StatsCommand& c) {
   add_device_options(app, c.device);
 }
 
+void add_options(CLI::App& app, GrammarCommand& c) {
+  app.description("Print each intent's templates and each slot's values, with their probabilities");
+  app.add_option("DATA", c.data, "Files or folders of examples")->required();
+  CLI::Option* json = app.add_flag("--json", c.json, "Print one JSON object, with all of them");
+  app.add_option("--top", c.top, "How many to show of each")
+      ->transform(whole_number(1, 1'000'000'000))
+      ->capture_default_str()
+      ->excludes(json);
+  add_weak_option(app, c.reading.frames);
+  add_reading_options(app, c.reading);
+  add_device_options(app, c.device);
+}
+
 void add_options(CLI::App& app, EvalCommand& c) {
   app.description("Score a model on labelled examples, or a language model on text");
   app.add_option("MODEL", c.model, "A trained model")->required();
@@ -322,6 +383,7 @@ void add_options(CLI::App& app, PredictCommand& c) {
   app.add_option("MODEL", c.model, "A trained model")->required();
   app.add_option("TEXT", c.texts, "Texts (default: each line of standard input)");
   app.add_flag("--explain", c.explain, "Have a retriever show the examples behind each answer");
+  add_now_option(app, c.now, "What dates and times count from (default: the local clock)");
   app.add_option("--batch", c.batch, "The most lines to answer at once")
       ->transform(whole_number(1, 65'536))
       ->capture_default_str();
@@ -513,6 +575,7 @@ constexpr auto kCommands =
                             {"convert", parse_and_run<ConvertCommand>},
                             {"add", parse_and_run<AddCommand>},
                             {"stats", parse_and_run<StatsCommand>},
+                            {"grammar", parse_and_run<GrammarCommand>},
                             {"eval", parse_and_run<EvalCommand>},
                             {"predict", parse_and_run<PredictCommand>},
                             {"quantize", parse_and_run<QuantizeCommand>},

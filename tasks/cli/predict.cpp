@@ -19,6 +19,7 @@ class Answerer {
   explicit Answerer(const PredictCommand& command)
       : predictor_(load_predictor(command.model, choose_device(command.device))),
         batch_(command.batch) {
+    predictor_->set_now(command.now);
     if (command.explain) predictor_->explain();
   }
 

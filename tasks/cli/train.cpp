@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <reel/tasks/data/ontology.h>
 #include <reel/tasks/distil.h>
+#include <reel/tasks/frames/aligner.h>
 #include <reel/tasks/json.h>
 #include <reel/tasks/nlu/tune.h>
 #include <reel/tasks/qa/qa_model.h>
@@ -14,6 +15,7 @@
 #include "cli/encoder.h"
 #include "cli/output.h"
 #include "cli/scores_view.h"
+#include "cli/slots.h"
 #include "cli/training_run.h"
 
 namespace reel::cli {
@@ -74,25 +76,42 @@ struct Maker {
   }
 };
 
-/// The examples, with those that a teacher labels.
-Dataset read_lessons(const TrainCommand& command, const ReadOptions& reading,
-                     const Device& device) {
-  Dataset data = read_dataset(command.data, reading);
-  if (command.teacher.empty()) return data;
+/// --split is for DATA. Other data gives its own split, if it has several.
+std::vector<Example> read_beside(const Paths& paths, ReadOptions reading, const char* split) {
+  reading.split.clear();
+  reading.usual_split = split;
+  return read_examples(paths, reading);
+}
+
+void add_taught(const TrainCommand& command, const ReadOptions& reading, const Device& device,
+                Dataset& data) {
   refuse_to_replace({command.teacher}, {command.output, command.log});
   for (const auto& file : command.unlabelled) reading.on_file(file);
   const std::vector<Example> taught = label_lines(*load_predictor(command.teacher, device),
                                                   command.unlabelled, data.examples, reading);
   say(fmt::format("the teacher labelled {} new texts", taught.size()));
   data.examples.append_range(taught);
-  return data;
 }
 
-/// --split is for DATA. Other data gives its own split, if it has several.
-std::vector<Example> read_beside(const Paths& paths, ReadOptions reading, const char* split) {
-  reading.split.clear();
-  reading.usual_split = split;
-  return read_examples(paths, reading);
+struct Lessons {
+  Dataset data;
+  std::vector<Example> dev;
+};
+
+/// With spans for their frames, and with the examples that a teacher labels.
+Lessons read_lessons(const TrainCommand& command, ReadOptions reading, const Device& device) {
+  const std::filesystem::path& aligned = command.aligned;
+  refuse_to_replace({aligned}, {command.output, command.log});
+  reading.on_file = [&, also = reading.on_file](const std::filesystem::path& input) {
+    also(input);
+    refuse_to_replace({input}, {aligned, aligned.empty() ? aligned : aligned / input.filename()});
+  };
+  Lessons lessons{read_dataset(command.data, reading), read_beside(command.dev, reading, "dev")};
+  apply_value_options(command.recipe, lessons.data);
+  align_if_asked(reading, lessons.data.examples, &lessons.dev);
+  if (!aligned.empty()) write_examples(lessons.data, aligned, "");
+  if (!command.teacher.empty()) add_taught(command, reading, device, lessons.data);
+  return lessons;
 }
 
 void write_report(PageFile& page, TextPredictor& model, const std::vector<Example>& dev) {
@@ -119,8 +138,7 @@ int run(const TrainCommand& command) {
   TrainingRun run(command.output, command.log, command.reading);
   PageFile page(command.report);
   const Device device = choose_device(command.device);
-  Dataset data = read_lessons(command, run.reading(), device);
-  const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
+  auto [data, dev] = read_lessons(command, run.reading(), device);
   const Maker maker{command.recipe, settings_of(command.recipe, command.reading, data),
                     command.data};
   maker.make(device, std::move(data), dev, run.start(), [&](const auto& model) {
@@ -134,8 +152,7 @@ int run(const TuneCommand& command) {
   TrainingRun run(command.output, command.log, command.reading);
   PageFile page(command.report);
   const Device device = choose_device(command.device);
-  const Dataset data = read_lessons(command, run.reading(), device);
-  const std::vector<Example> dev = read_beside(command.dev, run.reading(), "dev");
+  const auto [data, dev] = read_lessons(command, run.reading(), device);
   const Settings settings = settings_of(command.recipe, command.reading, data);
   const Tuned tuned = tune(device, data, dev, settings, 60 * command.minutes, run.start());
   run.save(tuned.model);
@@ -152,7 +169,8 @@ int run(const TuneCommand& command) {
 
 int run(const CrossvalCommand& command) {
   PageFile page(command.report);
-  const Dataset data = read_dataset(command.data, command.reading);
+  Dataset data = read_dataset(command.data, command.reading);
+  apply_value_options(command.recipe, data);
   CrossValidationOptions options{.protocol = command.protocol,
                                  .folds = command.folds,
                                  .test = read_beside(command.test, command.reading, "test"),
@@ -176,9 +194,10 @@ int run(const CrossvalCommand& command) {
   };
   const Maker maker{command.recipe, settings_of(command.recipe, command.reading, data),
                     command.data};
-  const Learner learn = [&](const Device& device, const Dataset& own,
-                            const ModelListener& listener) {
-    return maker.make(device, own, {}, listener,
+  const Learner learn = [&](const Device& device, Dataset own, const ModelListener& listener) {
+    if (command.aligner_alone) return aligner_alone(std::move(own), listener);
+    if (command.reading.frames) align_frames(own.examples, listener);
+    return maker.make(device, std::move(own), {}, listener,
                       [](const auto& model) { return model.predictor(); });
   };
   const CrossValidation result = cross_validate(data, learn, maker.settings.training.seed, options);

@@ -83,6 +83,11 @@ void Contents::add(Example example, std::string split) {
   check_size(example);
   remove_repeats(example.intents);
   settle_spans(example, notes);
+  if (!example.frame.empty()) {  // then any spans are only some of its slots
+    example.frame = frame_of(example);
+    example.spans.clear();
+    example.tagged = false;
+  }
   examples.push_back(std::move(example));
   splits.push_back(std::move(split));
 }

@@ -90,6 +90,9 @@ void fit_spans(const Room& room, Example& example, NoteCounts& losses) {
     losses.add("slots, left out", example.place, example.spans.size());
     example.spans.clear();
   }
+  if (!room.frames)
+    losses.add("slots without offsets, left out; --weak finds them", example.place,
+               std::exchange(example.frame, {}).size());
   const auto drop = [&](bool has_room, std::string& field, std::string_view what) {
     if (!has_room && !std::exchange(field, {}).empty()) losses.add(what, example.place);
   };

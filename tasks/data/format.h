@@ -28,6 +28,7 @@ struct Room {
   bool untagged = false;  ///< whether it can tell "no slots" from "slots not given"
   bool roles = false;     ///< and groups and values
   bool canonical = false;
+  bool frames = false;
   bool lists = false;  ///< and synonyms
   bool patterns = false;
 };

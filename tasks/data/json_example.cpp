@@ -4,8 +4,16 @@
 #include <reel/tasks/text/unicode.h>
 
 #include "data/json_tree.h"
+#include "text/utf8.h"
 
 namespace reel {
+namespace {
+
+std::string members_with_canonical(const Span& span) {
+  return span_members(span) + (span.canonical.empty() ? "" : ", \"canonical\": " + span.canonical);
+}
+
+}  // namespace
 
 Span span_from(const TreeNode& entity) {
   const bool by_label = !entity.has("entity") && entity.has("label");
@@ -14,7 +22,8 @@ Span span_from(const TreeNode& entity) {
             .group = entity["group"].optional_name()};
   const TreeNode& value = entity["value"];
   span.value = value.text;
-  if (value.is_map() || value.is_list()) span.canonical = compact_json(value);
+  const bool is_literal = value.kind == TreeNode::Kind::literal;
+  if (value.is_map() || value.is_list() || is_literal) span.canonical = compact_json(value);
   if (const TreeNode& canonical = entity["canonical"]; canonical.kind != TreeNode::Kind::null) {
     span.canonical = compact_json(canonical);
   }
@@ -43,11 +52,23 @@ void read_entities(const TreeNode& entities, Example& example) {
     if (entity.is_list() && entity.children.size() == 3) {  // as annotation tools write them
       Span& span = example.spans.emplace_back(Span{.label = entity.children[2].name()});
       place_span(span, entity.children[0], entity.children[1], example.text);
+    } else if (entity.is_map() && entity["start"].kind == TreeNode::Kind::null &&
+               entity["end"].kind == TreeNode::Kind::null) {
+      const Span& span = example.frame.emplace_back(span_from(entity));
+      if (trim(span.value).empty() && span.canonical.empty())
+        throw Error(R"({}: the entity has neither "start" and "end" nor a "value")",
+                    entity.place());
     } else {
       Span& span = example.spans.emplace_back(span_from(entity));
       place_span(span, entity.at("start"), entity.at("end"), example.text);
     }
   }
+}
+
+void read_now(const TreeNode& now, Example& example) {
+  if (now.kind == TreeNode::Kind::null) return;
+  example.now = parse_moment(now.text);
+  if (!example.now) now.refuse("a date and time such as 2022-03-15T09:00");
 }
 
 std::string span_members(const Span& span) {
@@ -75,11 +96,14 @@ std::string example_json(const Example& example) {
   for (Span span : example.spans) {
     // Rasa wants a value on each.
     if (span.value.empty()) span.value = substring(example.text, span.start, span.end);
-    entities.push_back(fmt::format(
-        R"({{"start": {}, "end": {}, {}{}{}}})", span.start, span.end, span_members(span),
-        span.canonical.empty() ? "" : ", \"canonical\": ", span.canonical));
+    entities.push_back(fmt::format(R"({{"start": {}, "end": {}, {}}})", span.start, span.end,
+                                   members_with_canonical(span)));
   }
-  if (example.tagged) line += fmt::format(", \"entities\": [{}]", fmt::join(entities, ", "));
+  for (const Span& span : example.frame)
+    entities.push_back('{' + members_with_canonical(span) + '}');
+  if (example.now) line += ", \"now\": " + json_string(to_string(*example.now));
+  if (example.tagged || !example.frame.empty())
+    line += fmt::format(", \"entities\": [{}]", fmt::join(entities, ", "));
   return line + '}';
 }
 

@@ -16,7 +16,10 @@ void place_span(Span& span, const TreeNode& start, const TreeNode& end, std::str
 /// From a name, an object with a `name`, a list of either, or null.
 void read_intents(const TreeNode& label, Example& example);
 
+/// Those without offsets go to its frame.
 void read_entities(const TreeNode& entities, Example& example);
+
+void read_now(const TreeNode& now, Example& example);
 
 /// The members `"entity": ...` and, where the span has them, role, group and value.
 std::string span_members(const Span& span);

@@ -50,6 +50,7 @@ Contents read_json_lines(const TextFile& file, const ReadOptions& options) {
       example.tagged = entities->kind != TreeNode::Kind::null;
       read_entities(*entities, example);
     }
+    read_now(record["now"], example);
     if (has_labels && example.intents.empty() && !example.has_intent_set) {
       contents.notes.add("has no intent", example.place);
     }
@@ -59,7 +60,9 @@ Contents read_json_lines(const TextFile& file, const ReadOptions& options) {
     const TreeNode* split = member(record, "", split_names());
     contents.add(std::move(example), split != nullptr ? split->text : "");
   }
-  if (!has_labels && std::ranges::none_of(contents.examples, &Example::tagged)) {
+  if (!has_labels && std::ranges::none_of(contents.examples, [](const Example& own) {
+        return own.tagged || !own.frame.empty();
+      })) {
     throw NoExamples(R"({}: has no "intent", "label" or "entities"; --label-column names the key)",
                      records.front().place());
   }
@@ -86,7 +89,8 @@ Format json_lines_format() {
                    .slots = true,
                    .untagged = true,
                    .roles = true,
-                   .canonical = true},
+                   .canonical = true,
+                   .frames = true},
           .write = write_json_lines};
 }
 

@@ -14,6 +14,7 @@ constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;  ///< after gunzip
 constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxExampleWords = 10'000;
 constexpr std::size_t kMaxTextTokens = 20'000;
+constexpr std::size_t kMaxFrameSlots = 64;
 
 constexpr int kMostWidth = 4096, kMostLayers = 16;  ///< of a network
 

@@ -15,6 +15,10 @@
 namespace reel {
 namespace {
 
+/// What its annotators counted dates and times from.
+constexpr Moment kNluppNow =
+    std::chrono::local_days(std::chrono::year(2022) / 3 / 15) + std::chrono::hours(9);
+
 bool is_ontology(const TreeNode& root) {
   return root["intents"].is_map() && root["slots"].is_map();
 }
@@ -35,7 +39,7 @@ Span read_slot(const TreeNode& slot, std::string_view text) {
   return span;
 }
 
-Contents read_nlupp(const TextFile& file, const ReadOptions& /*options*/) {
+Contents read_nlupp(const TextFile& file, const ReadOptions& options) {
   if (is_ontology(json_values(file).front())) {
     throw NoExamples("{}: is an ontology, which holds no examples", file.path.string());
   }
@@ -44,6 +48,7 @@ Contents read_nlupp(const TextFile& file, const ReadOptions& /*options*/) {
     Example example{.text = record.at("text").string(), .tagged = true, .place = record.place()};
     read_intents(record["intents"], example);
     example.has_intent_set = true;  // even with the key left out
+    example.now = options.now.value_or(kNluppNow);
     for (const TreeNode& slot : record["slots"].members()) {
       example.spans.push_back(read_slot(slot, example.text));
     }
@@ -55,6 +60,8 @@ Contents read_nlupp(const TextFile& file, const ReadOptions& /*options*/) {
 Output write_nlupp(Dataset& data, NoteCounts& losses) {
   std::vector<std::string> records;
   for (const Example& example : data.examples) {
+    if (example.now.value_or(kNluppNow) != kNluppNow)
+      losses.add("when an example was said, left out", example.place);
     std::set<std::string> seen;
     std::vector<std::string> slots;
     for (const Span& span : example.spans) {

@@ -40,6 +40,7 @@ Contents read_rasa_json(const TextFile& file, const ReadOptions& /*options*/) {
         Example example{.text = item.at("text").string(), .tagged = true, .place = item.place()};
         read_intents(item["intent"], example);
         read_entities(item["entities"], example);
+        read_now(item["now"], example);
         if (example.intents.empty()) contents.notes.add("has no intent", example.place);
         contents.add(std::move(example));
       }
@@ -90,6 +91,7 @@ Format rasa_json_format() {
                .slots = true,
                .roles = true,
                .canonical = true,
+               .frames = true,
                .lists = true,
                .patterns = true},
       .write = write_rasa_json};

@@ -152,6 +152,13 @@ class Reader {
       options_.warn(fmt::format("{}: {} ({} in this file)", place, what, count));
     }
     choose_split(found, file, options_);
+    for (Example& example : found.examples) {
+      if (!example.now) example.now = options_.now;
+      if (!example.frame.empty() && !options_.frames) {
+        throw Error(R"({}: an entity has no "start" and "end"; --weak learns from such frames)",
+                    example.place);
+      }
+    }
     if (options_.multi_label) split_labels(found.examples, format.joiners);
     if (options_.spoken) make_spoken(found.examples, options_);
     if (found.examples.empty() && is_empty(found.hints))

@@ -130,10 +130,10 @@ CrossValidation cross_validate(const Dataset& data, const Learner& learn, std::u
       else if (options.test.empty())
         outcome.gold.push_back(data.examples[i]);
     }
-    outcome.answers =
-        learn(device, {std::move(train), data.hints}, run == 0 ? of_first : ModelListener())
-            ->answer(outcome.gold);
-    outcome.scored = {!labels.intents.empty(), !labels.slot_types.empty()};
+    const auto model =
+        learn(device, {std::move(train), data.hints}, run == 0 ? of_first : ModelListener());
+    outcome.answers = model->answer(outcome.gold);
+    outcome.scored = {!model->labels().intents.empty(), !labels.slot_types.empty()};
     for (std::size_t i = 0; i < options.test.size(); ++i) {
       filter.apply(outcome.gold[i]);
       filter.apply(outcome.answers[i]);

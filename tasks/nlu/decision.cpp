@@ -18,7 +18,6 @@ Prediction Decision::predict(const Lexicon& lexicon, std::string_view text,
                              std::span<const Token> tokens, Reading reading) const {
   Prediction result{.text = std::string(text), .entities = std::move(reading.entities)};
   for (Entity& entity : result.entities) {
-    entity.value = lexicon.synonyms.value_of(entity.span.label, entity.value);
     entity.confidence = probability_of(slots.log_odds(bounded_log_odds(entity.confidence)));
   }
   std::erase_if(result.entities,

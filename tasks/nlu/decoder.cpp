@@ -52,11 +52,9 @@ std::vector<Entity> Decoder::entities(Index seq, std::span<const Token> tokens) 
       confidence =
           std::min(confidence, tags_[packing_.row(seq, t) * lexicon_.tags.size() + path[t]]);
     }
-    const Token& first = tokens[span.first];
-    const Token& last = tokens[span.last - 1];
-    found.push_back({span_with_label(first.start, last.end, span.label),
-                     {first.text.begin(), last.text.end()},
-                     confidence});
+    found.push_back(
+        {.span = span_with_label(tokens[span.first].start, tokens[span.last - 1].end, span.label),
+         .confidence = confidence});
   }
   return found;
 }

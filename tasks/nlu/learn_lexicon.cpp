@@ -79,7 +79,7 @@ Lexicon Lexicon::learn(std::span<const Example> examples, const Architecture& ar
                   .intents = Vocabulary(intents),
                   .multi_label = multi_label && !intents.empty(),
                   .tags = TagSet(std::move(tag_names)),
-                  .synonyms = Synonyms::learn(examples, hints)};
+                  .slot_values = SlotValues::learn(examples, hints)};
   std::vector<std::string> marks;
   if (architecture.known_values) {
     lexicon.patterns = usable_patterns(hints.patterns, listener);

@@ -9,7 +9,7 @@
 #include "nlu/sentences.h"
 #include "slots/known_values.h"
 #include "slots/patterns.h"
-#include "slots/synonyms.h"
+#include "slots/slot_values.h"
 #include "slots/tag_set.h"
 
 namespace reel {
@@ -23,7 +23,7 @@ struct Lexicon {
   TagSet tags;
   KnownValues values;
   Patterns patterns;
-  Synonyms synonyms;
+  SlotValues slot_values;
 
   /// Throws if the examples have nothing to learn. The listener hears of hints that cannot be used.
   static Lexicon learn(std::span<const Example> examples, const Architecture& architecture,

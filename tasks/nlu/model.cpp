@@ -166,7 +166,7 @@ Model::Model(const ModelFile& file) {
                     TagSet(field("tags").get<Names>())};
     for (const auto& [name, regex] : field("patterns").get<Patterns::List>())
       lexicon.patterns.add(name, regex);
-    field("synonyms").get_to(lexicon.synonyms.values);
+    lexicon.slot_values = SlotValues::from_json(reader.field("slot_values"));
     const auto pretrained = a.pretrained != 0 ? EncoderParts::read(reader, file) : nullptr;
     if (pretrained && pretrained->width() != a.pretrained)
       throw Error("its encoder does not fit its network");
@@ -200,7 +200,7 @@ void Model::save(const std::filesystem::path& path) const {
   file.add_field("tags", json(lexicon.tags.names().entries()).dump());
   write_values(file, lexicon.values);
   file.add_field("patterns", json(lexicon.patterns.list()).dump());
-  file.add_field("synonyms", json(lexicon.synonyms.values).dump());
+  file.add_field("slot_values", lexicon.slot_values.to_json());
   file.add_field("decision", describe(parts_->decision).dump());
   file.add_field("history", describe(parts_->history).dump());
   if (parts_->decision.linear) write_linear(file, *parts_->decision.linear);

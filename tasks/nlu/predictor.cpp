@@ -60,7 +60,7 @@ Predictor::Predictor(Model model) : model_(std::move(model)) {}
 
 Predictor::~Predictor() = default;
 
-std::vector<Prediction> Predictor::predict(std::span<const std::string_view> texts) {
+std::vector<Prediction> Predictor::recognise(std::span<const std::string_view> texts) {
   constexpr Index kShare = 32;  // texts that a thread takes at a time
   constexpr Index kKeptBytes = 32 << 20;
   const Device::Driver& driver = model_.parts().context.device().driver();
@@ -89,6 +89,8 @@ std::vector<Prediction> Predictor::predict(std::span<const std::string_view> tex
 std::unique_ptr<TextPredictor> Model::predictor() const {
   return std::make_unique<Predictor>(*this);
 }
+
+const SlotValues* Predictor::slot_values() const { return &model_.parts().lexicon.slot_values; }
 
 Labels Predictor::labels() const {
   return {model_.intents(), model_.slot_types(), model_.architecture().multi_label};

@@ -69,6 +69,8 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
                             parts->lexicon.multi_label ? " (any number a text)" : "",
                             counted(model.slot_types().size(), "slot type")));
 
+  if (!parts->lexicon.slot_values.types.empty())
+    listener.note(parts->lexicon.slot_values.describe());
   warn_of_doubtful(examples, listener);
 
   ModelListener recording = listener;

@@ -3,7 +3,7 @@
 #include <reel/tasks/qa/qa_model.h>
 
 #include "qa/pointer.h"
-#include "slots/synonyms.h"
+#include "slots/slot_values.h"
 
 namespace reel {
 
@@ -20,7 +20,7 @@ struct QaParts {
   Pointer pointer;
   Questions intents, slots;
   std::optional<double> threshold;  ///< if a text has any number of intents
-  Synonyms synonyms;
+  SlotValues slot_values;
 };
 
 }  // namespace reel

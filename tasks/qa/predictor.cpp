@@ -28,7 +28,7 @@ class QaPredictor final : public TextPredictor {
         intents_(parts_->intents.labels),
         context_(parts_->pointer.encoder().context.device()) {}
 
-  std::vector<Prediction> predict(std::span<const std::string_view> texts) override {
+  std::vector<Prediction> recognise(std::span<const std::string_view> texts) override {
     for (const std::string_view text : texts)
       check_token_count(tokenize(text, Splitting::words).size());
     std::vector<Prediction> predictions;
@@ -40,6 +40,8 @@ class QaPredictor final : public TextPredictor {
     }
     return predictions;
   }
+
+  const SlotValues* slot_values() const override { return &parts_->slot_values; }
 
   Labels labels() const override {
     std::set<std::string> types;
@@ -111,8 +113,6 @@ class QaPredictor final : public TextPredictor {
         return kept.span.start < span.end && span.start < kept.span.end;
       };
       if (entity.confidence < 0.5 || std::ranges::any_of(prediction.entities, overlaps)) continue;
-      entity.value =
-          parts_->synonyms.value_of(span.label, substring(prediction.text, span.start, span.end));
       prediction.entities.push_back(std::move(entity));
     }
     std::ranges::sort(prediction.entities, {}, &Entity::span);

@@ -84,7 +84,7 @@ QaModel::QaModel(const Device& device, const Dataset& data, const QaSettings& se
       questions_for({slots.begin(), slots.end()}, settings.questions.slots,
                     "What is the {} mentioned in this sentence?"),
       multi_label ? std::optional(settings.threshold) : std::nullopt,
-      Synonyms::learn(examples, data.hints));
+      SlotValues::learn(examples, data.hints));
   parts->pointer.start_from(settings.encoder);
 
   QaTask task(*parts, examples);
@@ -113,7 +113,7 @@ QaModel::QaModel(const ModelFile& file) {
         Pointer(EncoderParts::read(reader, file)), field("intents").get<Questions>(),
         field("slots").get<Questions>(),
         threshold.is_null() ? std::nullopt : std::optional(threshold.get<double>()),
-        Synonyms{field("synonyms")});
+        SlotValues::from_json(reader.field("slot_values")));
     for (const Questions* own : {&parts_->intents, &parts_->slots}) {
       if (own->labels.size() != own->texts.size())
         throw Error("its questions do not match its labels");
@@ -130,7 +130,7 @@ void QaModel::save(const std::filesystem::path& path) const {
   file.add_field("intents", json(parts_->intents).dump());
   file.add_field("slots", json(parts_->slots).dump());
   file.add_field("threshold", (parts_->threshold ? json(*parts_->threshold) : json()).dump());
-  file.add_field("synonyms", json(parts_->synonyms.values).dump());
+  file.add_field("slot_values", parts_->slot_values.to_json());
   file.save(path);
 }
 

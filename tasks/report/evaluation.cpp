@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace reel {
 namespace {
@@ -110,6 +111,15 @@ void add_reliability(Report& report, const Scores& scores) {
   add("slots", scores.slot_forecasts);
 }
 
+void add_value_mistakes(Report& report, const Scores& scores, std::size_t most) {
+  if (scores.value_mistakes.empty()) return;
+  report.add(Heading{"The first wrong values"});
+  for (const Mistake& own : scores.value_mistakes | std::views::take(most)) {
+    report.add(Verbatim{fmt::format("{}\n  expected  {}\n  predicted {}", brief(own.text),
+                                    brief(own.expected), brief(own.predicted))});
+  }
+}
+
 void add_mistakes(Report& report, const Scores& scores) {
   if (scores.mistakes.empty()) return;
   Table mistakes{"mistakes", {"confidence", "expected", "predicted", "text"}};
@@ -134,6 +144,7 @@ std::string brief(const std::string& text) {
 void add_tables(Report& report, const Scores& scores, std::size_t most_confusions) {
   add_labels(report, "intent", scores.intents);
   add_labels(report, "slot", scores.slots);
+  add_value_mistakes(report, scores, most_confusions);
   if (scores.confusions.empty()) return;
   Table confusions{"confusions", {"right intent", "predicted", "times"}};
   for (const auto& [gold, predicted, times] : scores.confusions) {

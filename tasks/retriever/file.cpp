@@ -16,7 +16,7 @@ Retriever::Retriever(const ModelFile& file) {
   file.read(ModelKind::retriever, [&](ModelFile::Reader& reader) {
     Memory memory{.encoder = EncoderParts::read(reader, file),
                   .settings = json::parse(reader.field("settings")),
-                  .synonyms = {json::parse(reader.field("synonyms"))},
+                  .slot_values = SlotValues::from_json(reader.field("slot_values")),
                   .texts = reader.array<float>("texts"),
                   .words = reader.array<float>("words"),
                   .floor = json::parse(reader.field("floor"))};
@@ -35,7 +35,7 @@ void Retriever::save(const std::filesystem::path& path) const {
   ModelWriter file(parts_->context.device(), ModelKind::retriever);
   memory.encoder->write(file);
   file.add_field("settings", json(memory.settings).dump());
-  file.add_field("synonyms", json(memory.synonyms.values).dump());
+  file.add_field("slot_values", memory.slot_values.to_json());
   file.add_field("floor", json(memory.floor).dump());
   std::vector<std::string> examples;
   examples.reserve(memory.examples.size());

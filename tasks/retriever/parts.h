@@ -4,7 +4,7 @@
 
 #include "encoder/encoder_parts.h"
 #include "retriever/span_search.h"
-#include "slots/synonyms.h"
+#include "slots/slot_values.h"
 
 namespace reel {
 
@@ -13,7 +13,7 @@ struct Memory {
   std::shared_ptr<const EncoderParts> encoder;
   RetrieverSettings settings;
   std::vector<Example> examples;  ///< sorted
-  Synonyms synonyms;
+  SlotValues slot_values;
   std::vector<float> texts;  ///< [examples, width]
   std::vector<float> words;  ///< [words of the tagged examples, width] if there are any spans
   double floor = -1;         ///< a text falls back if no example is as near as this

@@ -23,7 +23,7 @@ class RetrieverPredictor final : public TextPredictor {
         cache_(*memory_.encoder, context_,
                parts_->has_slots() ? std::optional(Splitting::words) : std::nullopt) {}
 
-  std::vector<Prediction> predict(std::span<const std::string_view> texts) override {
+  std::vector<Prediction> recognise(std::span<const std::string_view> texts) override {
     for (const std::string_view text : texts)
       check_token_count(tokenize(text, Splitting::words).size());
     std::vector<Prediction> predictions;
@@ -39,6 +39,8 @@ class RetrieverPredictor final : public TextPredictor {
     }
     return predictions;
   }
+
+  const SlotValues* slot_values() const override { return &memory_.slot_values; }
 
   Labels labels() const override { return parts_->labels; }
   void explain() override { explains_ = true; }
@@ -102,9 +104,7 @@ class RetrieverPredictor final : public TextPredictor {
     for (const auto& [first, last, known, lead] : path.matches()) {
       const Span span =
           span_with_label(tokens[first].start, tokens[last - 1].end, known->span.label);
-      const std::string_view text(tokens[first].text.begin(), tokens[last - 1].text.end());
-      prediction.entities.push_back({span, memory_.synonyms.value_of(span.label, text),
-                                     probability_of(6 * lead - 1),
+      prediction.entities.push_back({span, "", probability_of(6 * lead - 1),
                                      explains_ ? memory_.examples[known->example].text : ""});
     }
   }

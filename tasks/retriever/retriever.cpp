@@ -83,9 +83,8 @@ std::vector<Example> merged(std::span<const Example> old, std::span<const Exampl
 
 std::shared_ptr<const RetrieverParts> extended(const Memory& old, const Dataset& more) {
   Memory memory{old.encoder, old.settings, merged(old.examples, more.examples),
-                Synonyms::learn(more.examples, more.hints)};
-  for (const auto& [type, values] : old.synonyms.values)
-    memory.synonyms.values[type].insert_range(values);
+                SlotValues::learn(more.examples, more.hints)};
+  memory.slot_values.inherit(old.slot_values);
 
   const Labels labels = labels_of(memory.examples);
   const bool has_slots = !labels.slot_types.empty();

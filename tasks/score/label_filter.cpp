@@ -21,6 +21,7 @@ LabelFilter::LabelFilter(const Labels& kept)
 
 void LabelFilter::apply(Example& example) const {
   keep(example.intents);
+  std::erase_if(example.frame, [&](const Span& span) { return !types_.contains(span.label); });
   std::erase_if(example.spans, [&](const Span& span) { return !types_.contains(span.label); });
 }
 
@@ -28,6 +29,8 @@ void LabelFilter::apply(Answer& answer) const {
   if (answer.intents) keep(*answer.intents);
   if (!intents_.contains(answer.intent)) answer.intent.clear();
   answer.span_confidences.clear();
+  std::erase_if(answer.readings,
+                [&](const SpanReading& own) { return !types_.contains(own.label); });
   std::erase_if(answer.spans, [&](const Span& span) { return !types_.contains(span.label); });
 }
 

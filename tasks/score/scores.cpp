@@ -11,6 +11,8 @@
 #include <iterator>
 #include <map>
 
+#include "score/value_scores.h"
+
 namespace reel {
 namespace {
 
@@ -242,10 +244,13 @@ Scores score(std::span<const Example> gold, std::span<const Answer> answers, Sco
   SlotScorer slots;
   Mean sentence_accuracy;
   std::vector<Slip> slips;
+  // Among frames, the only examples that count as tagged may be those without slots.
+  const bool has_frames =
+      std::ranges::any_of(gold, [](const Example& own) { return !own.frame.empty(); });
   for (std::size_t i = 0; i < gold.size(); ++i) {
     Slip slip{i};
     if (scored.intents) slip.intent = intents.add(gold[i], answers[i]);
-    if (scored.slots && gold[i].tagged) {
+    if (scored.slots && gold[i].tagged && !has_frames) {
       slip.slots = slots.add(gold[i], answers[i]);
       sentence_accuracy.add(slip.intent.right && slip.slots.right ? 1 : 0);
     }
@@ -256,6 +261,7 @@ Scores score(std::span<const Example> gold, std::span<const Answer> answers, Sco
                 .sentence_accuracy = sentence_accuracy.value()};
   intents.write(scores);
   if (scores.sentence_accuracy) slots.write(scores);
+  if (scored.slots) score_values(gold, answers, scores);
   std::ranges::stable_sort(slips, std::greater(), &Slip::confidence);
   for (const Slip& slip : std::span(slips).first(std::min(kMostMistakes, slips.size()))) {
     scores.mistakes.push_back(mistake_of(slip, gold[slip.example], answers[slip.example]));
@@ -278,6 +284,8 @@ std::vector<Figure> figures_of(const Scores& scores) {
   add("slot_calibration_error", scores.slot_calibration_error);
   add("sentence_accuracy", scores.sentence_accuracy);
   add("tag_accuracy", scores.tag_accuracy);
+  add("value_accuracy", scores.value_accuracy);
+  add("frame_f1", scores.frame_f1);
   return figures;
 }
 

@@ -158,6 +158,7 @@ DataStats stats_of(const Dataset& data) {
   for (const Example& example : data.examples) {
     for (const std::string& intent : example.intents) ++stats.intents[intent];
     for (const Span& span : example.spans) ++stats.slots[span.label];
+    for (const Span& span : example.frame) ++stats.slots[span.label];
     stats.intents_per_example += static_cast<double>(example.intents.size());
   }
   stats.intents_per_example /= static_cast<double>(stats.examples);

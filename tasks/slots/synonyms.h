@@ -11,9 +11,9 @@ namespace reel {
 struct Synonyms {
   /// From the hints and the examples' values. Where they disagree, the commonest wins.
   static Synonyms learn(std::span<const Example> examples, const Hints& hints);
+  static Synonyms commonest(std::span<const Hints::Synonym> all);
 
-  /// `text` itself, if it is no synonym.
-  std::string value_of(const std::string& type, std::string_view text) const;
+  std::optional<std::string_view> find(const std::string& type, std::string_view text) const;
 
   /// By type, which is empty for any, and then by the text as `spelling_of` gives it.
   std::map<std::string, std::map<std::string, std::string>> values;

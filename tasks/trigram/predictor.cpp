@@ -12,7 +12,7 @@ Labels TrigramPredictor::labels() const {
   return {{std::string(kFakeLabel), std::string(kRealLabel)}};
 }
 
-std::vector<Prediction> TrigramPredictor::predict(std::span<const std::string_view> texts) {
+std::vector<Prediction> TrigramPredictor::recognise(std::span<const std::string_view> texts) {
   const TrigramParts& parts = model_.parts();
   std::vector<Prediction> predictions;
   std::vector<WordIds> sentences;

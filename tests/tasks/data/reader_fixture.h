@@ -22,7 +22,7 @@ class ReaderFixture : public testing::Test {
 
   /// A line each: "type: text = value", "name: entry|entry" and "name ~ regex".
   std::string hints(const std::string& name) {
-    const auto [synonyms, lists, patterns] = dataset(name).hints;
+    const auto [synonyms, lists, patterns, value_types, day_first] = dataset(name).hints;
     std::string lines;
     for (const auto& [type, text, value] : synonyms) {
       lines += fmt::format("{}: {} = {}\n", type, text, value);

@@ -4,6 +4,7 @@
 
 #include <reel/kernels/cases/conformance.h>
 #include <reel/tasks/compare/compare.h>
+#include <reel/tasks/frames/grammar.h>
 #include <reel/tasks/lm/text_model.h>
 #include <reel/tasks/nlu/cross_validation.h>
 #include <reel/tasks/prediction.h>
@@ -21,6 +22,7 @@ std::string to_json(const Prediction& prediction);
 std::string to_json(const Scores& scores);
 std::string to_json(const CrossValidation& result);
 std::string to_json(const DataStats& stats);
+std::string to_json(const Grammar& grammar);
 std::string to_json(const TextScores& scores);
 std::string to_json(const EpochReport& report);
 std::string to_json(const kernels::cases::Conformance& report);

@@ -10,7 +10,7 @@
 namespace reel {
 
 struct Entity {
-  Span span;
+  Span span;              ///< with `canonical` set, if its slot has a type and it can be read
   std::string value;      ///< the span's text, or what that is a synonym of
   double confidence = 0;  ///< that its ends and its label are right
   std::string example;    ///< if asked of a retriever: the text whose span it is like

@@ -11,6 +11,8 @@
 
 namespace reel {
 
+struct SlotValues;
+
 /// One thread's working memory for a model of any kind. Each thread that predicts makes its own.
 class TextPredictor {
  public:
@@ -20,8 +22,11 @@ class TextPredictor {
   virtual ~TextPredictor() = default;
 
   /// These throw on text that is not UTF-8, or is over the limit of 20,000 tokens.
-  virtual std::vector<Prediction> predict(std::span<const std::string_view> texts) = 0;
+  std::vector<Prediction> predict(std::span<const std::string_view> texts);
   Prediction predict(std::string_view text);
+
+  /// What "tomorrow" counts from. Without it, each call reads the local clock.
+  void set_now(std::optional<Moment> now) { now_ = now; }
 
   virtual Labels labels() const = 0;
   /// How its training went, if it keeps that.
@@ -30,9 +35,20 @@ class TextPredictor {
   /// From now on, predictions name the examples behind them. Throws if it keeps none.
   virtual void explain();
 
+  /// Each example is read at the moment when it was said, if the data shows that.
   std::vector<Answer> answer(std::span<const Example> examples);
   /// Throws if the examples have nothing that the model predicts.
   Scores evaluate(std::span<const Example> examples);
+
+ private:
+  /// All but the entities' values. Their spans are in the order of the text.
+  virtual std::vector<Prediction> recognise(std::span<const std::string_view> texts) = 0;
+  /// Null for a kind of model that has no slots.
+  virtual const SlotValues* slot_values() const { return nullptr; }
+
+  void add_values(Prediction& prediction, Moment now) const;
+
+  std::optional<Moment> now_;
 };
 
 class ModelFile;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <reel/tasks/values/value.h>
+
 #include <compare>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,6 +35,9 @@ struct Example {
   std::string place;                 ///< "file:line", for messages
   /// Whether the format gives each example a set of intents, so that none means "no intents".
   bool has_intent_set = false;
+  /// In place of `spans`: slots and their values, without offsets.
+  std::vector<Span> frame;
+  std::optional<Moment> now;  ///< when it was said, which its values count from
 };
 
 /// What data says about slots beside its examples.
@@ -52,6 +58,10 @@ struct Hints {
   std::vector<Synonym> synonyms;
   std::vector<List> lists;
   std::vector<Pattern> patterns;
+
+  // These overrule what the examples' values would teach.
+  std::map<std::string, ValueType> value_types;  ///< by slot
+  std::optional<bool> day_first;
 };
 
 /// What a model can answer, or data asks of one. It may have either kind or both.
@@ -62,6 +72,9 @@ struct Labels {
 
 /// Each list is sorted.
 Labels labels_of(std::span<const Example> examples);
+
+/// Its frame, or else the one that its spans make. Each has a value or a canonical one.
+std::vector<Span> frame_of(const Example& example);
 
 /// Into an order that does not depend on how they came.
 void sort_examples(std::span<Example> examples);

@@ -27,6 +27,10 @@ struct ReadOptions {
   std::string split;
   /// Taken when `split` is empty and a file holds several. Empty takes them all.
   std::string usual_split = "train";
+
+  bool frames = false;  ///< whether entities may lack offsets, which makes them an example's frame
+  /// When the examples were said, unless one has its own `now`. NLU++'s are dated without this.
+  std::optional<Moment> now;
 };
 
 /// Reads files and folders in the order given. Every path yields examples or hints, or an error

@@ -50,13 +50,14 @@ class Predictor final : public TextPredictor {
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor() override;
 
-  using TextPredictor::predict;
-  std::vector<Prediction> predict(std::span<const std::string_view> texts) override;
   Labels labels() const override;
   std::vector<EpochReport> history() const override;
 
  private:
   class Worker;
+
+  std::vector<Prediction> recognise(std::span<const std::string_view> texts) override;
+  const SlotValues* slot_values() const override;
 
   Model model_;
   std::vector<std::unique_ptr<Worker>> workers_;  // one for each of the device's threads in use

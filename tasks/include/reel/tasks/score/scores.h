@@ -10,6 +10,12 @@
 
 namespace reel {
 
+/// What a model makes of a span that it is shown.
+struct SpanReading {
+  std::string label, canonical;
+  bool is_typed = false;  ///< whether the model has a type for its slot
+};
+
 /// A model's answer to one example.
 struct Answer {
   std::string intent;  ///< the best real one, even if it fell back
@@ -18,6 +24,7 @@ struct Answer {
   bool fell_back = false;
   std::optional<std::vector<std::string>> intents;  ///< from a model of several a text
   std::vector<double> span_confidences;             ///< one for each span, or none
+  std::vector<SpanReading> readings;                ///< of the example's own spans, or none
 };
 
 /// Counts for one intent or one slot type. A ratio with nothing below the line is 0.
@@ -61,10 +68,13 @@ struct Scores {
   std::optional<double> slot_calibration_error;
   std::optional<double> sentence_accuracy;  ///< all that applies is right; needs slots
   std::optional<double> tag_accuracy;       ///< the BIO tag of each white-space word
-  std::vector<LabelScore> intents;          ///< sorted by label
-  std::vector<LabelScore> slots;            ///< sorted by label
-  std::vector<Confusion> confusions;        ///< of single intents, the commonest first
-  std::vector<Mistake> mistakes;            ///< the 50 most confident, worst first
+  std::optional<double> value_accuracy;     ///< of the readings of the data's own spans
+  std::optional<double> frame_f1;     ///< micro, over slots with their values, wherever they stand
+  std::vector<LabelScore> intents;    ///< sorted by label
+  std::vector<LabelScore> slots;      ///< sorted by label
+  std::vector<Confusion> confusions;  ///< of single intents, the commonest first
+  std::vector<Mistake> mistakes;      ///< the 50 most confident, worst first
+  std::vector<Mistake> value_mistakes;  ///< the first 200 misread spans and wrong frames
   std::vector<Forecast> intent_forecasts, slot_forecasts;  ///< each confidence, and if it was right
 };
 

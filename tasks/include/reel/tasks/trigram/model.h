@@ -40,11 +40,11 @@ class TrigramPredictor final : public TextPredictor {
  public:
   explicit TrigramPredictor(TrigramModel model);
 
-  using TextPredictor::predict;
-  std::vector<Prediction> predict(std::span<const std::string_view> texts) override;
   Labels labels() const override;
 
  private:
+  std::vector<Prediction> recognise(std::span<const std::string_view> texts) override;
+
   TrigramModel model_;
   Context context_;
 };

@@ -1,0 +1,20 @@
+#pragma once
+
+// What the commands that read examples do about frames and values.
+
+#include "cli/commands.h"
+
+namespace reel::cli {
+
+/// Puts --slot-type and --date-order among the hints. Throws for a slot that the data lacks.
+void apply_value_options(const Recipe& recipe, Dataset& data);
+
+/// With --weak, aligns the frames of both together.
+void align_if_asked(const ReadOptions& reading, std::vector<Example>& examples,
+                    std::vector<Example>* dev = nullptr);
+
+/// Warns of each kind of thing that the format cannot hold.
+void write_examples(const Dataset& data, const std::filesystem::path& path,
+                    const std::string& format);
+
+}  // namespace reel::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+// Values as data gives them: as JSON in NLU++'s shapes, or spelt plainly, as 2, 2022-03-16 or
+// 18:35.
+
+#include <reel/tasks/data/example.h>
+
+namespace reel {
+
+/// By its shape. Periods that are only a length pass for periods of days.
+std::optional<ValueType> type_of_value(const std::string& json);
+
+/// Whatever their spacing and key order. NLU++'s "ambiguous" is the same as no value.
+bool same_value(const std::string& a, const std::string& b);
+
+/// Empty unless it is a number, a date or a time.
+std::string plain_spelling(const std::string& json);
+std::string json_of_plain(const std::string& spelling);
+
+/// What a JSON string holds; empty for anything else.
+std::string text_of_value(const std::string& json);
+
+/// Its canonical value, or else that of its plainly spelt one, or nothing.
+std::string given_value(const Span& span);
+
+/// When the examples without a `now` were said, if their values for such words as "tomorrow" agree.
+std::optional<Moment> moment_of(std::span<const Example> examples);
+
+}  // namespace reel

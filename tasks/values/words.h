@@ -1,0 +1,63 @@
+#pragma once
+
+// A span as the words that the grammar's rules match.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace reel::values {
+
+/// What a word can be. One word may be several.
+enum Role : unsigned {
+  kNumber = 1 << 0,
+  kWhole = 1 << 1,    ///< a number with no fraction
+  kOrdinal = 1 << 2,  ///< "3rd"
+  kCount = 1 << 3,    ///< a number, or what stands for one before a unit: "a", "few"
+  kScale = 1 << 4,    ///< "hundred"
+  kMonth = 1 << 5,    ///< from 1
+  kWeekday = 1 << 6,  ///< from Monday, 0
+  kUnit = 1 << 7,     ///< a TimeUnit
+  kShift = 1 << 8,    ///< "last", "this" and "next": -1, 0 and 1
+  kPart = 1 << 9,     ///< a DayPart
+  kCurrency = 1 << 10,
+  kCountable = 1 << 11,  ///< a noun or pronoun that tells how many: "wife" 1, "twins" 2
+  kVague = 1 << 12,      ///< leaves a number open: "or", "over"
+};
+
+enum class TimeUnit { minute, hour, day, week, fortnight, month, quarter, year };
+enum class DayPart { morning, afternoon, evening, night };
+
+struct Lexeme {
+  std::string_view text;  ///< in lower case, and the first of its spellings in the lexicon
+  unsigned roles = 0;
+  double value = 0;
+  int digits = 0, decimals = 0;  ///< of a number in figures, before and after its point
+
+  bool is(unsigned role) const { return (roles & role) != 0; }
+  int whole() const { return static_cast<int>(value); }
+};
+
+/// Has no roles, if the lexicon lacks it.
+Lexeme look_up(std::string_view word);
+
+/// Makes one word of each number that is spelt in several, such as "two hundred and five".
+void join_numbers(std::vector<Lexeme>& words);
+
+class Phrase {
+ public:
+  /// No value takes more; a longer text has no words.
+  static constexpr std::size_t kMostWords = 32;
+
+  explicit Phrase(std::string_view text);
+  Phrase(const Phrase&) = delete;
+  Phrase& operator=(const Phrase&) = delete;
+
+  const std::vector<Lexeme>& words() const { return words_; }
+
+ private:
+  std::string folded_;  // which the words view
+  std::vector<Lexeme> words_;
+};
+
+}  // namespace reel::values
