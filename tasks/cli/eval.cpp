@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/scores_view.h"
+#include "cli/slots.h"
 #include "model_file.h"
 
 namespace reel::cli {
@@ -46,7 +47,9 @@ int run(const EvalCommand& command) {
   const auto predictor = make_predictor(file);
   ReadOptions reading = command.reading;
   reading.multi_label |= predictor->labels().multi_label;
-  const Scores scores = predictor->evaluate(read_examples(command.data, reading));
+  const std::vector<Example> examples = read_examples(command.data, reading);
+  check_dated(examples);
+  const Scores scores = predictor->evaluate(examples);
   warn_of_unseen("intents", scores.intents, predictor->labels().intents);
   warn_of_unseen("slot types", scores.slots, predictor->labels().slot_types);
   page.write(evaluation_report("Scores of " + command.model.filename().string(), figures_of(scores),

@@ -4,10 +4,13 @@
 #include <reel/tasks/data/write.h>
 #include <reel/tasks/frames/aligner.h>
 #include <reel/tasks/json.h>
+#include <reel/tasks/text/unicode.h>
 
 #include <algorithm>
 
 #include "cli/output.h"
+#include "data/labelled.h"
+#include "values/given.h"
 
 namespace reel::cli {
 
@@ -23,15 +26,43 @@ void apply_value_options(const Recipe& recipe, Dataset& data) {
 }
 
 void align_if_asked(const ReadOptions& reading, std::vector<Example>& examples,
-                    std::vector<Example>* dev) {
-  if (!reading.frames) return;
+                    std::span<const Example> known) {
+  if (!reading.frames || (!known.empty() && std::ranges::none_of(examples, has_frame))) return;
   const std::size_t count = examples.size();
-  if (dev != nullptr) examples.append_range(*dev);
+  examples.append_range(known);
   ModelListener listener;
   listener.on_note = say;
   align_frames(examples, listener);
-  if (dev != nullptr) dev->assign_range(std::span(examples).subspan(count));
   examples.resize(count);
+}
+
+void check_declared_types(const Dataset& data) {
+  for (const auto& [slot, type] : data.hints.value_types) {
+    int spans = 0, read = 0;
+    for (const Example& example : data.examples) {
+      for (const Span& span : example.spans) {
+        if (span.label != slot) continue;
+        ++spans;
+        read += read_value(type, substring(example.text, span.start, span.end), kLongAgo).empty()
+                    ? 0
+                    : 1;
+      }
+    }
+    if (2 * read < spans)
+      say(fmt::format("warning: only {} of the {} spans of {} can be read as a {}", read, spans,
+                      slot, name_of(type)));
+  }
+}
+
+void check_dated(std::span<const Example> examples) {
+  const auto needs_date = [](const Example& example) {
+    return !example.now && std::ranges::any_of(frame_of(example), [](const Span& slot) {
+      return type_of_value(given_value(slot)) == ValueType::date;
+    });
+  };
+  if (std::ranges::any_of(examples, needs_date) && !moment_of(examples))
+    say("reel: the examples do not show when they were said, so dates count from today; --now sets "
+        "that");
 }
 
 void write_examples(const Dataset& data, const std::filesystem::path& path,

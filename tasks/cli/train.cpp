@@ -108,7 +108,9 @@ Lessons read_lessons(const TrainCommand& command, ReadOptions reading, const Dev
   };
   Lessons lessons{read_dataset(command.data, reading), read_beside(command.dev, reading, "dev")};
   apply_value_options(command.recipe, lessons.data);
-  align_if_asked(reading, lessons.data.examples, &lessons.dev);
+  align_if_asked(reading, lessons.data.examples);
+  align_if_asked(reading, lessons.dev, lessons.data.examples);
+  check_declared_types(lessons.data);
   if (!aligned.empty()) write_examples(lessons.data, aligned, "");
   if (!command.teacher.empty()) add_taught(command, reading, device, lessons.data);
   return lessons;
@@ -171,6 +173,7 @@ int run(const CrossvalCommand& command) {
   PageFile page(command.report);
   Dataset data = read_dataset(command.data, command.reading);
   apply_value_options(command.recipe, data);
+  check_dated(data.examples);
   CrossValidationOptions options{.protocol = command.protocol,
                                  .folds = command.folds,
                                  .test = read_beside(command.test, command.reading, "test"),

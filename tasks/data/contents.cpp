@@ -83,11 +83,12 @@ void Contents::add(Example example, std::string split) {
   check_size(example);
   remove_repeats(example.intents);
   settle_spans(example, notes);
-  if (!example.frame.empty()) {  // then any spans are only some of its slots
-    example.frame = frame_of(example);
-    example.spans.clear();
-    example.tagged = false;
-  }
+  const auto is_unfilled = [](const Span& slot) {
+    return trim(slot.value).empty() && slot.canonical.empty();
+  };
+  notes.add("passed over a slot with an empty value", example.place,
+            std::erase_if(example.frame, is_unfilled));
+  example.tagged = example.tagged && example.frame.empty();
   examples.push_back(std::move(example));
   splits.push_back(std::move(split));
 }

@@ -4,7 +4,6 @@
 #include <reel/tasks/text/unicode.h>
 
 #include "data/json_tree.h"
-#include "text/utf8.h"
 
 namespace reel {
 namespace {
@@ -13,14 +12,11 @@ std::string members_with_canonical(const Span& span) {
   return span_members(span) + (span.canonical.empty() ? "" : ", \"canonical\": " + span.canonical);
 }
 
-}  // namespace
-
-Span span_from(const TreeNode& entity) {
+Span span_with_value(const TreeNode& entity, const TreeNode& value) {
   const bool by_label = !entity.has("entity") && entity.has("label");
   Span span{.label = entity.at(by_label ? "label" : "entity").name(),
             .role = entity["role"].optional_name(),
             .group = entity["group"].optional_name()};
-  const TreeNode& value = entity["value"];
   span.value = value.text;
   const bool is_literal = value.kind == TreeNode::Kind::literal;
   if (value.is_map() || value.is_list() || is_literal) span.canonical = compact_json(value);
@@ -29,6 +25,19 @@ Span span_from(const TreeNode& entity) {
   }
   return span;
 }
+
+/// A list gives a slot for each item.
+void add_to_frame(const TreeNode& entity, Example& example) {
+  if (!entity.has("value") && !entity.has("canonical"))
+    throw Error(R"({}: the entity has neither "start" and "end" nor a "value")", entity.place());
+  const TreeNode& value = entity["value"];
+  for (const TreeNode& item : value.is_list() ? value.items() : std::span(&value, 1))
+    example.frame.push_back(span_with_value(entity, item));
+}
+
+}  // namespace
+
+Span span_from(const TreeNode& entity) { return span_with_value(entity, entity["value"]); }
 
 void place_span(Span& span, const TreeNode& start, const TreeNode& end, std::string_view text) {
   span.start = start.integer();
@@ -54,10 +63,7 @@ void read_entities(const TreeNode& entities, Example& example) {
       place_span(span, entity.children[0], entity.children[1], example.text);
     } else if (entity.is_map() && entity["start"].kind == TreeNode::Kind::null &&
                entity["end"].kind == TreeNode::Kind::null) {
-      const Span& span = example.frame.emplace_back(span_from(entity));
-      if (trim(span.value).empty() && span.canonical.empty())
-        throw Error(R"({}: the entity has neither "start" and "end" nor a "value")",
-                    entity.place());
+      add_to_frame(entity, example);
     } else {
       Span& span = example.spans.emplace_back(span_from(entity));
       place_span(span, entity.at("start"), entity.at("end"), example.text);

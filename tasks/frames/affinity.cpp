@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "frames/soft_counts.h"
@@ -100,7 +101,8 @@ void weigh_words(Corpus& corpus) {
   constexpr double kLikeness = 4, kEnough = 10;  // nats, and utterances in which a link would show
   const Presence presence(corpus.utterances);
   std::vector<Filler*> too_rare;
-  std::vector<int> said(corpus.slots.size());  // less those that are not
+  std::vector<int> said(
+      corpus.slots.size());  // each slot's fillers that are said, less those that are not
   for (Utterance& own : corpus.utterances) {
     for (Filler& filler : own.fillers) {
       bool is_said = !filler.literal.empty();
@@ -123,7 +125,24 @@ void weigh_words(Corpus& corpus) {
     }
   }
   for (Filler* own : too_rare) {
-    if (said[own->slot] < -kEnough) own->affinity.clear();
+    if (said[own->slot] < 0) own->affinity.clear();
+  }
+}
+
+void weigh_cuts(Corpus& corpus) {
+  constexpr double kBond = 5;  // nats, for two that never do
+  std::vector<double> alone(corpus.words.size());
+  std::unordered_map<Key, double> together;
+  for (const Utterance& own : corpus.utterances) {
+    for (const int word : own.words) ++alone[word];
+    for (const auto [a, b] : own.words | std::views::pairwise) ++together[key_of(0, a, b)];
+  }
+  for (Utterance& own : corpus.utterances) {
+    for (std::size_t i = 1; i < own.words.size(); ++i) {
+      const int a = own.words[i - 1], b = own.words[i];
+      own.cuts[i] -= static_cast<float>(kBond * together[key_of(0, a, b)] /
+                                        (std::max(alone[a], alone[b]) + 3));
+    }
   }
 }
 

@@ -7,9 +7,9 @@
 #include <map>
 #include <ranges>
 
+#include "data/labelled.h"
 #include "data/limits.h"
 #include "frames/lattice.h"
-#include "nlu/lexicon.h"
 
 namespace reel::frames {
 namespace {
@@ -33,10 +33,37 @@ std::vector<Runs> train(Hmm& hmm, std::span<const Utterance> utterances) {
       if (pass > 0) hmm.add(own, 1);
     }
     // The first counts wait for the end of their pass, so that no early guess sets a fashion.
-    for (const Hmm::Counts& own : counts | std::views::take(pass == 0 ? counts.size() : 0))
-      hmm.add(own, 1);
+    if (pass == 0) {
+      for (const Hmm::Counts& own : counts) hmm.add(own, 1);
+    }
   }
   return runs;
+}
+
+/// Stops looking for the slots, such as a user's id, whose phrases mostly disagree on their values.
+/// Returns whether there were any.
+bool give_up_on_unsaid(Corpus& corpus, std::span<const Runs> runs) {
+  std::map<std::pair<int, std::vector<int>>, std::map<int, int>> values;  // by slot and phrase
+  for (const auto [utterance, own] : std::views::zip(corpus.utterances, runs)) {
+    for (const auto [filler, run] : std::views::zip(utterance.fillers, own)) {
+      if (!run || filler.affinity.empty()) continue;
+      const auto words = utterance.words.begin();
+      ++values[{filler.slot, {words + run->start, words + run->end}}][filler.value];
+    }
+  }
+  std::vector<int> disagreement(
+      corpus.slots.size());  // of a phrase's later uses, less their agreement
+  for (const auto& [phrase, counts] : values) {
+    for (const auto& [value, count] : counts) disagreement[phrase.first] += 2 - count;
+    --disagreement[phrase.first];
+  }
+  constexpr int kClear = 3;
+  for (Utterance& utterance : corpus.utterances) {
+    for (Filler& filler : utterance.fillers) {
+      if (disagreement[filler.slot] >= kClear) filler.affinity.clear();
+    }
+  }
+  return std::ranges::any_of(disagreement, [](int own) { return own >= kClear; });
 }
 
 /// Copies would vouch for each other, so only one of each is aligned.
@@ -49,7 +76,10 @@ std::vector<Span> place_frame(Example& example, const Runs& runs) {
   const std::vector<Token> tokens = tokens_of(example, Splitting::words);
   std::vector<Span> unsaid;
   for (auto [slot, run] : std::views::zip(example.frame, runs)) {
-    if (!run) {
+    const auto is_taken = [&](const Span& own) {
+      return own.start < tokens[run->end - 1].end && tokens[run->start].start < own.end;
+    };
+    if (!run || std::ranges::any_of(example.spans, is_taken)) {
       unsaid.push_back(slot);
       continue;
     }
@@ -66,7 +96,7 @@ std::vector<Span> place_frame(Example& example, const Runs& runs) {
 
 /// A frame that disagrees with its text must not make "boston" stand for Denver. So a span loses
 /// its value if its words more often stand for themselves.
-void drop_outvoted_values(std::span<Example> examples) {
+void drop_outvoted_values(std::span<const Example> examples, std::span<Example* const> placed) {
   std::map<std::array<std::string, 3>, int> votes;
   const auto ballot = [](const Example& example, const Span& span, bool for_itself) {
     const std::string words = fold(substring(example.text, span.start, span.end));
@@ -76,9 +106,9 @@ void drop_outvoted_values(std::span<Example> examples) {
   for (const Example& example : examples) {
     for (const Span& span : example.spans) ++votes[ballot(example, span, false)];
   }
-  for (Example& example : examples) {
-    for (Span& span : example.spans) {
-      if (votes[ballot(example, span, true)] > votes[ballot(example, span, false)])
+  for (Example* example : placed) {
+    for (Span& span : example->spans) {
+      if (votes[ballot(*example, span, true)] > votes[ballot(*example, span, false)])
         span.value = span.canonical = "";
     }
   }
@@ -89,7 +119,7 @@ void drop_outvoted_values(std::span<Example> examples) {
 Alignment align(std::span<Example> examples, const ModelListener& listener) {
   std::vector<Example> distinct;
   for (Example& example : examples) {
-    if (example.frame.size() > kMaxFrameSlots)
+    if (has_frame(example) && example.frame.size() + example.spans.size() > kMaxFrameSlots)
       throw Error("{}: the frame has more than the limit of {} slots", example.place,
                   kMaxFrameSlots);
     std::ranges::sort(example.frame);
@@ -101,30 +131,36 @@ Alignment align(std::span<Example> examples, const ModelListener& listener) {
 
   Corpus corpus(distinct);
   Hmm hmm(corpus);
-  const std::vector<Runs> runs = train(hmm, corpus.utterances);
+  std::vector<Runs> runs = train(hmm, corpus.utterances);
+  if (give_up_on_unsaid(corpus, runs)) {  // which may have taken other slots' words
+    hmm = Hmm(corpus);
+    runs = train(hmm, corpus.utterances);
+  }
 
-  std::size_t values = 0, found = 0;
-  std::map<std::string, int> unsaid;
+  std::size_t values = 0;
+  std::vector<Example*> placed;
+  std::map<std::string, std::vector<std::string>> unsaid;  // the places, by slot
   for (Example& example : examples) {
     if (example.frame.empty()) continue;
     values += example.frame.size();
+    placed.push_back(&example);
     const auto own = std::ranges::lower_bound(distinct, identity_of(example), {}, identity_of);
     for (const Span& slot : place_frame(example, runs[own - distinct.begin()]))
-      ++unsaid[slot.label];
-    found += example.spans.size();
+      unsaid[slot.label].push_back(example.place);
   }
-  drop_outvoted_values(examples);
-  std::string note = fmt::format("found words for {} of {} values", found, values);
-  if (!unsaid.empty()) note.insert(0, "warning: ").append("; the others are left out:");
-  for (const auto& [slot, count] : unsaid) note += fmt::format(" {} ({})", slot, count);
-  listener.note(note);
+  drop_outvoted_values(examples, placed);
+  const std::size_t found =
+      values - std::ranges::distance(unsaid | std::views::values | std::views::join);
+  listener.note(fmt::format("found words for {} of {} values", found, values));
+  for (const auto& [slot, places] : unsaid)
+    listener.note(fmt::format("warning: left out {} of {} with no words, the first at {}",
+                              places.size(), slot, places.front()));
   return {std::move(corpus), std::move(hmm)};
 }
 
 }  // namespace reel::frames
 
 void reel::align_frames(std::span<Example> examples, const ModelListener& listener) {
-  const auto has_frame = [](const Example& own) { return !own.frame.empty(); };
   if (std::ranges::any_of(examples, has_frame))
     return static_cast<void>(frames::align(examples, listener));
   listener.note("warning: there is nothing to align, as no entity lacks its offsets");

@@ -18,7 +18,8 @@ std::array<Key, 4> step_contexts(Table table, int intent, int from) {
 }
 
 /// All plain words are one kind of symbol, and the edge and each slot another.
-int kind_of(int symbol) { return std::min(symbol, -1); }
+constexpr int kAnyWord = kEdge + 1;
+int kind_of(int symbol) { return std::min(symbol, kAnyWord); }
 
 std::int64_t with_word(std::int64_t phrase, int word) {
   return static_cast<std::int64_t>(key_of(static_cast<Key>(phrase), word));
@@ -43,7 +44,7 @@ double Hmm::step(int intent, int from, int to) const {
       probability = counts_.given(context, kCaution)(outcome, probability);
     return probability;
   };
-  const bool is_word = kind_of(to) == -1;
+  const bool is_word = kind_of(to) == kAnyWord;
   const double kind = smoothed(kKind, kind_of(to), is_word ? 0.5 : 0.5 / (slots_ + 1));
   return std::log(is_word ? kind * smoothed(kWord, to, frequency(to)) : kind);
 }
@@ -77,7 +78,7 @@ std::vector<double> Hmm::phrases(std::span<const int> words, int slot,
 void Hmm::count_step(int intent, int from, int to, double weight, Counts& counts) {
   for (const Key context : step_contexts(kKind, intent, from))
     counts.push_back({context, kind_of(to), weight});
-  if (kind_of(to) != -1) return;
+  if (kind_of(to) != kAnyWord) return;
   for (const Key context : step_contexts(kWord, intent, from))
     counts.push_back({context, to, weight});
 }

@@ -9,8 +9,9 @@
 namespace reel::frames {
 
 /// What the chain emits: a word by its number, or one of these.
-inline constexpr int kEdge = -2;  ///< the start or the end; -1 is a word that was never seen
+inline constexpr int kEdge = -2;  ///< the start or the end; kNone is a word that was never seen
 constexpr int symbol_of(int slot) { return -3 - slot; }
+constexpr int slot_of(int symbol) { return -3 - symbol; }
 
 /// The most words in a phrase, unless it is literal.
 inline constexpr int kLongestPhrase = 14;

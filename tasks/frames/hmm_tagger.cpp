@@ -98,7 +98,7 @@ class HmmTagger final : public TextPredictor {
     for (int end = static_cast<int>(best.size()) - 1, symbol = kEdge; end > 0;) {
       const Ending& own = best[end].at(symbol);
       if (symbol < kEdge) {
-        const std::string& label = corpus.slots[symbol_of(symbol)];
+        const std::string& label = corpus.slots[slot_of(symbol)];
         entities.push_back(
             {.span = span_with_label(tokens[own.start].start, tokens[end - 1].end, label),
              .confidence = 1});

@@ -41,13 +41,13 @@ Lattice::Lattice(const Hmm& hmm, const Utterance& utterance) : hmm_(hmm), uttera
     add_candidates(static_cast<int>(filler), plain);
   std::ranges::stable_sort(candidates_, {}, [](const Candidate& own) { return own.run.start; });
 
-  hopes_.assign((length() + 1) * fillers, kUnsaid);
+  best_gains_.assign((length() + 1) * fillers, kUnsaid);
   for (const Candidate& own : candidates_) {
-    double& hope = hopes_[own.run.start * fillers + own.filler];
-    hope = std::max(hope, own.gain);
+    double& best = best_gains_[own.run.start * fillers + own.filler];
+    best = std::max(best, own.gain);
   }
   for (std::size_t i = length() * fillers; i-- > 0;)
-    hopes_[i] = std::max(hopes_[i], hopes_[i + fillers]);
+    best_gains_[i] = std::max(best_gains_[i], best_gains_[i + fillers]);
   search();
 }
 
@@ -68,13 +68,9 @@ double Lattice::step(int position, int last, int filler) const {
 }
 
 void Lattice::add_candidates(int filler, std::span<const double> plain) {
-  constexpr double kCut = -2;  // for a run that starts or ends inside a word
-  const auto cut = [&](int position) {
-    return position < length() && utterance_.is_glued[position] ? kCut : 0;
-  };
   std::vector<Candidate> all;
   const auto add = [&](WordRun run, double score) {
-    score += cut(run.start) + cut(run.end);
+    score += utterance_.cuts[run.start] + utterance_.cuts[run.end];
     const double with = step(run.start, kPlain, filler) + score + step(run.end, filler, kPlain);
     all.push_back({filler, run, score, with - (plain[run.end + 1] - plain[run.start])});
   };
@@ -101,7 +97,8 @@ std::vector<int> Lattice::likeliest(std::vector<int> states, int position) const
   for (const int id : states) {
     double outlook = states_[id].forward;
     for (std::size_t filler = 0; filler < fillers; ++filler) {
-      if ((states_[id].said >> filler & 1) == 0) outlook += hopes_[position * fillers + filler];
+      if ((states_[id].said >> filler & 1) == 0)
+        outlook += best_gains_[position * fillers + filler];
     }
     ranked.emplace_back(outlook + step(position, states_[id].last, kPlain), id);
   }

@@ -52,9 +52,9 @@ class Lattice {
   const Utterance& utterance_;
   mutable std::unordered_map<Key, double> steps_;
   std::vector<Candidate> candidates_;
-  std::vector<double> hopes_;  // [words + 1, fillers] the most that each can still gain
-  std::vector<State> states_;  // the first is the start, and the second the end
-  std::vector<Arc> arcs_;      // each after all that lead to its state
+  std::vector<double> best_gains_;  // [words + 1, fillers] the most that each can still gain
+  std::vector<State> states_;       // the first is the start, and the second the end
+  std::vector<Arc> arcs_;           // each after all that lead to its state
 };
 
 }  // namespace reel::frames

@@ -11,6 +11,7 @@ using Key = std::uint64_t;
 
 constexpr Key key_of(Key so_far) { return so_far; }
 
+/// Hashes numbers into a key, one by one. The added 2 keeps zeros from hashing to zero.
 template <class... Rest>
 constexpr Key key_of(Key so_far, std::int64_t next, Rest... rest) {
   const Key mixed = (so_far * 0x9E3779B97F4A7C15 + static_cast<Key>(next) + 2) * 0xBF58476D1CE4E5B9;

@@ -1,14 +1,14 @@
 #include "frames/utterances.h"
 
 #include <fmt/format.h>
-#include <reel/tasks/data/tags.h>
+#include <reel/kernels/types.h>
 #include <reel/tasks/text/unicode.h>
 
 #include <algorithm>
 #include <map>
 #include <ranges>
 
-#include "nlu/lexicon.h"
+#include "data/labelled.h"
 #include "slots/slot_label.h"
 #include "values/given.h"
 
@@ -43,38 +43,41 @@ void drop_chance_matches(std::span<const Example> examples, Corpus& corpus) {
 }  // namespace
 
 Utterance Corpus::utterance_of(std::span<const Token> tokens) const {
+  constexpr float kInsideAWord = -2;
   Utterance utterance{kNone};
   const Token* previous = nullptr;
   for (const Token& token : tokens) {
     utterance.words.push_back(words.find(fold(token.text)));
-    utterance.is_glued.push_back(previous != nullptr && previous->end == token.start);
+    utterance.cuts.push_back(previous != nullptr && previous->end == token.start ? kInsideAWord
+                                                                                 : 0);
     previous = &token;
   }
+  utterance.cuts.push_back(0);
   return utterance;
 }
 
 Corpus::Corpus(std::span<const Example> examples) {
-  const Moment undated = local_now();
   for (const Example& example : examples) {
     const std::vector<Token> tokens = tokens_of(example, Splitting::words);
     for (const Token& token : tokens) words.add(fold(token.text));
     Utterance& utterance = utterances.emplace_back(utterance_of(tokens));
-    utterance.intent = intents.add(fmt::format("{}", fmt::join(example.intents, "+")));
+    utterance.intent = intents.add(joined_intents(example));
 
     const std::vector<Span> frame = frame_of(example);
     const std::vector<Span> labelled = with_joined_labels(frame);
     for (const auto [i, slot] : frame | std::views::enumerate) {
       Filler filler{slots.add(labelled[i].label),
                     values.add(slot.value.empty() ? slot.canonical : fold(slot.value))};
-      filler.literal = example.frame.empty()
-                           ? std::vector{run_of(example.spans[i], tokens)}
-                           : find_literal(slot, tokens, example.now.value_or(undated));
+      const Index span = i - std::ssize(example.frame);
+      filler.literal = span >= 0 ? std::vector{run_of(example.spans[span], tokens)}
+                                 : find_literal(slot, tokens, example.now);
       std::erase_if(filler.literal, [](WordRun run) { return run.start >= run.end; });
       utterance.fillers.push_back(std::move(filler));
     }
   }
   drop_chance_matches(examples, *this);
   weigh_words(*this);
+  weigh_cuts(*this);
 }
 
 }  // namespace reel::frames

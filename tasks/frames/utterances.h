@@ -12,7 +12,7 @@ namespace reel::frames {
 struct WordRun {
   int start, end;
 
-  bool operator==(const WordRun&) const = default;
+  auto operator<=>(const WordRun&) const = default;
 };
 
 /// One slot of a frame, with its value.
@@ -28,7 +28,7 @@ struct Filler {
 struct Utterance {
   int intent;
   std::vector<int> words;
-  std::vector<bool> is_glued;  ///< of each word: whether no space parts it from the one before
+  std::vector<float> cuts;  ///< [words + 1] a log prior that a span starts or ends before each
   std::vector<Filler> fillers;
 };
 
@@ -44,9 +44,12 @@ struct Corpus {
 };
 
 /// Where the tokens spell the slot's value, or where the grammar reads them as that value.
-std::vector<WordRun> find_literal(const Span& slot, std::span<const Token> tokens, Moment now);
+std::vector<WordRun> find_literal(const Span& slot, std::span<const Token> tokens,
+                                  std::optional<Moment> now);
 
 /// Sets the fillers' affinities.
 void weigh_words(Corpus& corpus);
+/// Makes it dear to part two words that seldom come apart, as "new" and "york".
+void weigh_cuts(Corpus& corpus);
 
 }  // namespace reel::frames

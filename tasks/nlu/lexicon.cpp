@@ -9,16 +9,6 @@
 
 namespace reel {
 
-std::vector<Token> tokens_of(const Example& example, Splitting splitting) {
-  try {
-    std::vector<Token> tokens = tokenize(example.text, splitting);
-    check_token_count(tokens.size());
-    return tokens;
-  } catch (const Error& error) {
-    throw Error("{}: {}", example.place.empty() ? "an example" : example.place, error.what());
-  }
-}
-
 std::vector<int> Lexicon::intents_of(const Example& example) const {
   std::vector<int> ids;
   for (const std::string& name : example.intents) {

@@ -52,7 +52,4 @@ struct Lexicon {
                           std::vector<TokenSpan> own, std::vector<int>& ids) const;
 };
 
-/// Throws, naming its place, if it has too many.
-std::vector<Token> tokens_of(const Example& example, Splitting splitting);
-
 }  // namespace reel

@@ -11,6 +11,7 @@
 #include <iterator>
 #include <map>
 
+#include "data/labelled.h"
 #include "score/value_scores.h"
 
 namespace reel {
@@ -245,12 +246,14 @@ Scores score(std::span<const Example> gold, std::span<const Answer> answers, Sco
   Mean sentence_accuracy;
   std::vector<Slip> slips;
   // Among frames, the only examples that count as tagged may be those without slots.
-  const bool has_frames =
-      std::ranges::any_of(gold, [](const Example& own) { return !own.frame.empty(); });
+  const bool only_frames =
+      std::ranges::any_of(gold, has_frame) && std::ranges::all_of(gold, [](const Example& own) {
+        return !own.tagged || own.spans.empty();
+      });
   for (std::size_t i = 0; i < gold.size(); ++i) {
     Slip slip{i};
     if (scored.intents) slip.intent = intents.add(gold[i], answers[i]);
-    if (scored.slots && gold[i].tagged && !has_frames) {
+    if (scored.slots && gold[i].tagged && !only_frames) {
       slip.slots = slots.add(gold[i], answers[i]);
       sentence_accuracy.add(slip.intent.right && slip.slots.right ? 1 : 0);
     }

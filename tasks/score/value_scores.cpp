@@ -20,7 +20,9 @@ bool fills(const Span& said, const Span& wanted) {
   if (std::tie(said.label, said.role, said.group) !=
       std::tie(wanted.label, wanted.role, wanted.group))
     return false;
-  if (!wanted.canonical.empty()) return same_value(said.canonical, wanted.canonical);
+  const std::string value = given_value(wanted);
+  if (!wanted.canonical.empty() || (!value.empty() && !said.canonical.empty()))
+    return same_value(said.canonical, value);
   return spelling_of(tokenize(said.value, Splitting::words)) ==
          spelling_of(tokenize(wanted.value, Splitting::words));
 }

@@ -12,16 +12,13 @@
 namespace reel {
 namespace {
 
-/// For examples that are not dated. Read from then, only values that do not depend on it are right.
-constexpr Moment kLongAgo = std::chrono::local_days(std::chrono::year(1100) / 1 / 1);
-
 struct Sighting {
   std::string_view text;
   const Span* span;
 };
 
-bool depends_on_now(ValueType type) {
-  return type != ValueType::number && type != ValueType::money && type != ValueType::name;
+bool has_plain_spelling(ValueType type) {
+  return type == ValueType::number || type == ValueType::date || type == ValueType::time;
 }
 
 /// Whether the grammar can give such a value for that text. A number may also be a mere id.
@@ -57,7 +54,7 @@ std::optional<SlotValues::Typed> type_of(std::span<const Sighting> all) {
   const auto best = std::ranges::max_element(suited);
   if (*best == 0 || 2 * *best < judged) return std::nullopt;
   const auto type = static_cast<ValueType>(best - suited.begin());
-  return SlotValues::Typed{type, sets_value && type <= ValueType::time};
+  return SlotValues::Typed{type, sets_value && has_plain_spelling(type)};
 }
 
 /// Of all that the hints allow, the first that gives most of the data's values.
@@ -68,7 +65,7 @@ Conventions best_conventions(SlotValues trial, std::span<const Example> examples
     return found != trial.types.end() && depends_on_now(found->second.type) &&
            !given_value(span).empty();
   };
-  constexpr std::size_t kEnough = 5'000;
+  constexpr std::size_t kEnough = 2'000;
   std::vector<const Example*> timed;
   for (const Example& example : examples) {
     if (std::ranges::any_of(example.spans, is_timed)) timed.push_back(&example);
@@ -90,10 +87,10 @@ Conventions best_conventions(SlotValues trial, std::span<const Example> examples
   constexpr std::array kOccurrences = {Occurrence::next, Occurrence::previous, Occurrence::nearest,
                                        Occurrence::this_year};
   constexpr std::array kYesNo = {true, false}, kNoYes = {false, true};
-  for (const auto [occurrence, day_first, context, as_days] :
-       std::views::cartesian_product(kOccurrences, kYesNo, kYesNo, kNoYes)) {
+  for (const auto [occurrence, day_first, context, far_weekdays, as_days] :
+       std::views::cartesian_product(kOccurrences, kYesNo, kYesNo, kNoYes, kNoYes)) {
     if (day_first != hints.day_first.value_or(day_first)) continue;
-    trial.conventions = {occurrence, day_first, context, as_days};
+    trial.conventions = {occurrence, day_first, context, far_weekdays, as_days};
     if (const int right = count_right(); right > most) {
       most = right;
       best = trial.conventions;
@@ -131,7 +128,7 @@ SlotValues SlotValues::learn(std::span<const Example> examples, const Hints& hin
     if (typed) values.types[slot] = *typed;
     // What "tomorrow" stood for in the data, it does not stand for now.
     if (typed && typed->sets_value && depends_on_now(typed->type))
-      values.synonyms.values.erase(slot);
+      values.synonyms.values[slot] = Synonyms::learn({}, hints).values[slot];
     for (const Sighting own : sightings) {
       if (needs_listing(typed.transform([](Typed known) { return known.type; }), own))
         listing.synonyms.push_back({slot, std::string(own.text), own.span->canonical});

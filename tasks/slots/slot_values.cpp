@@ -16,13 +16,16 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Occurrence, {{Occurrence::next, "next"},
                                           {Occurrence::previous, "previous"},
                                           {Occurrence::nearest, "nearest"},
                                           {Occurrence::this_year, "this_year"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conventions, occurrence, day_first, context, minutes_as_days)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conventions, occurrence, day_first, context, far_weekdays,
+                                   minutes_as_days)
 
 void SlotValues::inherit(const SlotValues& earlier) {
   for (const auto& [slot, own] : earlier.synonyms.values) synonyms.values[slot].insert_range(own);
   for (const auto& [slot, own] : earlier.listed.values) listed.values[slot].insert_range(own);
   for (const auto& [slot, typed] : earlier.types) types[slot] = typed;
-  if (!earlier.types.empty()) conventions = earlier.conventions;
+  if (std::ranges::any_of(earlier.types,
+                          [](const auto& own) { return depends_on_now(own.second.type); }))
+    conventions = earlier.conventions;
 }
 
 void SlotValues::resolve(std::string_view text, std::span<Span> spans, Moment now) const {
@@ -43,7 +46,7 @@ void SlotValues::resolve(std::string_view text, std::span<Span> spans, Moment no
       typed.push_back(&span);
     }
   }
-  std::vector<std::string> values = read_values(mentions, now, conventions);
+  std::vector<std::string> values = read_values(text, mentions, now, conventions);
   for (std::size_t i = 0; i < typed.size(); ++i) {
     Span& span = *typed[i];
     span.canonical = std::move(values[i]);

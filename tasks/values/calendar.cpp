@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "values/dates.h"
 
@@ -46,7 +47,7 @@ std::optional<Days> days_in(year_month month, const DateParts& p) {
   } else if (p.day) {
     day = Day(month / 1) + days(*p.day - 1);
   } else if (!p.weekday) {
-    return Days{Day(month / 1), Day(month / chrono::last)};
+    return Days{Day(month / 1), Day((month + months(p.months.value_or(1) - 1)) / chrono::last)};
   } else {
     return std::nullopt;  // "a Friday in May"
   }
@@ -74,7 +75,8 @@ std::optional<Days> occurrence_of(const DateParts& p, Day today, int way, bool s
     return Days{day, day + days(lasts - 1)};
   }
   constexpr int kLongestWait = 41 * 12;  // months, for a 29th of February on a given weekday
-  for (int i = p.lasts ? -4 : 0; i < kLongestWait; ++i) {  // a season may have begun already
+  for (int i = p.lasts || p.months ? -4 : 0; i < kLongestWait;
+       ++i) {  // a season may have begun already
     const std::optional<Days> found = days_in(month_of(today) + months(i * way), p);
     if (!found) continue;
     const auto [first, last] = *found;
@@ -109,6 +111,11 @@ std::optional<Days> window_of(const DateParts& p, Day today, bool is_narrowed) {
 }
 
 std::optional<Days> named_days(DateParts p, Day today, Occurrence occurrence) {
+  if (p.day && p.weekday && !p.far_weekdays) {  // then the weekday only confirms the date
+    const std::optional<int> weekday = std::exchange(p.weekday, {});
+    const std::optional<Days> found = named_days(p, today, occurrence);
+    return found && weekday_of(found->first) == weekday ? found : std::nullopt;
+  }
   const bool by_month = p.day || p.month || p.nth || p.from_easter;
   if (p.way == 1 && !by_month && !p.within) {  // "next Friday" is next week's
     p.within = {1, TimeUnit::week};
@@ -156,9 +163,12 @@ std::optional<Day> moved_by(Day day, Stretch stretch) {
   const double steps = stretch.count * kSize[static_cast<std::size_t>(stretch.unit)];
   if (stretch.unit < TimeUnit::day || steps != std::floor(steps) || std::abs(steps) > 100'000)
     return std::nullopt;
-  if (stretch.unit < TimeUnit::month) return day + days(static_cast<int>(steps));
   const year_month month = month_of(day) + months(static_cast<int>(steps));
-  return std::min(Day(month / 1) + (day - Day(month_of(day) / 1)), Day(month / chrono::last));
+  const Day moved =
+      stretch.unit < TimeUnit::month
+          ? day + days(static_cast<int>(steps))
+          : std::min(Day(month / 1) + (day - Day(month_of(day) / 1)), Day(month / chrono::last));
+  return is_in_calendar(moved) ? std::optional(moved) : std::nullopt;
 }
 
 std::optional<Days> days_of(const DateParts& parts, Day today, Occurrence occurrence) {

@@ -24,6 +24,7 @@ struct DateParts {
   std::optional<int> nth;          ///< such weekday of its month; -1 is the last
   std::optional<int> from_easter;  ///< in days
   std::optional<int> lasts;        ///< days, for a season or a weekend
+  std::optional<int> months;       ///< likewise, for a quarter
   std::optional<int> way;          ///< the -1 of "last May" or the 1 of "next Friday"
   std::optional<int> edge;         ///< the -1 of "the start of", or the 1 of "the end of"
   std::optional<Stretch> within;   ///< "next month": it lies in that month
@@ -34,6 +35,8 @@ struct DateParts {
   /// What stands for the day and the month in "3/4", until the order is known.
   std::optional<std::array<int, 2>> figures;
 
+  bool far_weekdays = false;  ///< see Conventions
+
   bool is_whole() const {
     return day || month || year || weekday || from_easter || within || moved || figures;
   }
@@ -41,7 +44,7 @@ struct DateParts {
   bool is_anchored() const { return year || within || moved || way; }
 };
 
-std::optional<DateParts> parse_date(Words words, bool day_first);
+std::optional<DateParts> parse_date(Words words, const Conventions& conventions);
 
 /// Nothing if there is no such day. "Friday" is never today, but "the 5th" may be.
 std::optional<Days> days_of(const DateParts& parts, Day today, Occurrence occurrence);

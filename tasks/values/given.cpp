@@ -60,6 +60,10 @@ std::optional<Moment> implied(std::span<const Example> examples, ValueType type)
 
 }  // namespace
 
+bool depends_on_now(ValueType type) {
+  return type != ValueType::number && type != ValueType::money && type != ValueType::name;
+}
+
 std::optional<ValueType> type_of_value(const std::string& text) {
   const json value = parsed(text);
   if (value.is_number()) return ValueType::number;
@@ -89,10 +93,11 @@ std::string plain_spelling(const std::string& text) {
 std::string json_of_plain(const std::string& spelling) {
   if (spelling.empty() || (spelling[0] != '-' && (spelling[0] < '0' || spelling[0] > '9')))
     return "";
-  static const RE2 number(R"(-?(0|[1-9]\d{0,14})(\.\d+)?)"), date(R"(\d{4}-\d\d-\d\d)"),
-      time(R"(\d?\d:\d\d(:00)?)");
+  static const RE2 number(R"(-?(0|[1-9]\d{0,14})(\.\d+)?)"),
+      date(R"(\d{4}-\d\d-\d\d([T ]00:00(:00(\.0+)?)?Z?)?)"), time(R"(\d?\d:\d\d(:00)?)");
   if (RE2::FullMatch(spelling, number)) return spelling;
-  if (RE2::FullMatch(spelling, date)) return read_value(ValueType::date, spelling, Moment());
+  if (RE2::FullMatch(spelling, date))
+    return read_value(ValueType::date, spelling.substr(0, 10), Moment());
   return RE2::FullMatch(spelling, time) ? read_value(ValueType::time, spelling, Moment()) : "";
 }
 

@@ -7,6 +7,11 @@
 
 namespace reel {
 
+/// For examples that are not dated. Read from then, only values that do not depend on it are right.
+inline constexpr Moment kLongAgo = std::chrono::local_days(std::chrono::year(1100) / 1 / 1);
+
+bool depends_on_now(ValueType type);
+
 /// By its shape. Periods that are only a length pass for periods of days.
 std::optional<ValueType> type_of_value(const std::string& json);
 

@@ -55,10 +55,13 @@ constexpr Entries kLexicon[] = {
      "wife husband spouse partner girlfriend boyfriend fiance fiancee friend colleague mother mom "
      "mum father dad brother sister son daughter child kid baby infant toddler teenager teen boy "
      "girl nephew niece cousin aunt uncle grandmother grandma grandfather grandpa grandson "
-     "granddaughter grandchild room bedroom suite single double twin bed apartment ticket seat "
+     "granddaughter grandchild room bedroom suite single double twin triple bed apartment ticket "
+     "seat "
      "table"},
     {kCountable, 2, 0, "both twins parents"},
-    {kVague, 0, 0, "or than over under above below least most some several many not between"},
+    {kVague, 0, 0,
+     "or than over under above below least most some several many not between "
+     "halves thirds fifths"},
     {0, 0, 0,
      "tomorrow/tmrw/tmr/tomorow/tommorow/tommorrow tonight/tonite christmas/xmas "
      "autumn/fall until/till/til/through/thru each/every coming/upcoming noon/midday "
@@ -78,7 +81,8 @@ std::unordered_map<std::string_view, Lexeme> index_lexicon() {
     double value = first;
     for (const std::string_view word : parts(words, ' ')) {
       for (const std::string_view spelling : parts(word, '/'))
-        index[spelling] = {word.substr(0, word.find('/')), roles, value};
+        index[spelling] = {word.substr(0, word.find('/')), roles, value,
+                           (roles & (kUnit | kPart)) != 0 && spelling.ends_with('s')};
       value += step;
     }
   }

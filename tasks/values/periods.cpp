@@ -47,33 +47,34 @@ using C = const Captures&;
 
 bool counted(P p, double count, const Lexeme& unit) {
   p.is_counted = true;
-  return say(p.of_unit[unit.whole()], count);
+  return set_once(p.of_unit[unit.whole()], count);
 }
 
 template <TimeUnit kOf>
 bool one(P p, C /*captures*/) {
-  return say(p.of_unit[std::to_underlying(kOf)], 1);
+  return set_once(p.of_unit[std::to_underlying(kOf)], 1);
 }
 
 Rules<LengthParts> length_rules() {
   return {
-      {"a? quarter of an hour", [](P p, C) { return say(p.of_unit[0], 15); }},
+      {"a? quarter of an hour", [](P p, C) { return set_once(p.of_unit[0], 15); }},
       {"a? half an|-? <unit>", [](P p, C c) { return counted(p, 0.5, c[0]); }},
       {"<count> <unit> and a half", [](P p, C c) { return counted(p, c[0].value + 0.5, c[1]); }},
       {"<unit> and a half", [](P p, C c) { return counted(p, 1.5, c[0]); }},
       {"<count> of|-? more|extra|whole|full? <unit>",
        [](P p, C c) { return counted(p, c[0].value, c[1]); }},
-      {"<count> of|-? more|extra? nights", [](P p, C c) { return say(p.nights, c[0].value); }},
-      {"<count> weekend", [](P p, C c) { return say(p.weekends, c[0].value); }},
-      {"<number> seconds", [](P p, C c) { return say(p.of_unit[0], c[0].value / 60); }},
+      {"<count> of|-? more|extra? nights", [](P p, C c) { return set_once(p.nights, c[0].value); }},
+      {"<count> weekend", [](P p, C c) { return set_once(p.weekends, c[0].value); }},
+      {"<number> seconds", [](P p, C c) { return set_once(p.of_unit[0], c[0].value / 60); }},
       {"<shift>",
-       [](P p, C c) { return c[0].value != 0 && !p.is_whole() && say(p.way, c[0].whole()); }},
-      {"coming", [](P p, C) { return !p.is_whole() && say(p.way, 1); }},
-      {"each|per|the|another <unit>", [](P p, C c) { return say(p.of_unit[c[0].whole()], 1); }},
-      {"<unit>", [](P p, C c) { return p.way && say(p.of_unit[c[0].whole()], 1); }},
-      {"each|per|the|another night", [](P p, C) { return say(p.nights, 1); }},
-      {"overnight", [](P p, C) { return say(p.nights, 1); }},
-      {"weekend", [](P p, C) { return say(p.weekends, 1); }},
+       [](P p, C c) { return c[0].value != 0 && !p.is_whole() && set_once(p.way, c[0].whole()); }},
+      {"coming", [](P p, C) { return !p.is_whole() && set_once(p.way, 1); }},
+      {"each|per|the|another <unit>",
+       [](P p, C c) { return set_once(p.of_unit[c[0].whole()], 1); }},
+      {"<unit>", [](P p, C c) { return p.way && set_once(p.of_unit[c[0].whole()], 1); }},
+      {"each|per|the|another night", [](P p, C) { return set_once(p.nights, 1); }},
+      {"overnight", [](P p, C) { return set_once(p.nights, 1); }},
+      {"weekend", [](P p, C) { return set_once(p.weekends, 1); }},
       {"fortnight|fortnightly", one<TimeUnit::fortnight>},
       {"hourly", one<TimeUnit::hour>},
       {"daily", one<TimeUnit::day>},
@@ -81,7 +82,7 @@ Rules<LengthParts> length_rules() {
       {"monthly", one<TimeUnit::month>},
       {"quarterly", one<TimeUnit::quarter>},
       {"yearly|annually|annual", one<TimeUnit::year>},
-      {"a|the|each|for|in|over|during|within|around|and|long|,|.|!|?"},
+      {"a|the|each|for|in|over|during|within|around|and|long|,|.|?|!"},
   };
 }
 
@@ -116,11 +117,17 @@ std::optional<Period> days_beside(const LengthParts& length, int way, Day today)
 
 /// "each Friday", "the 2nd of every month"
 bool recurs(Words words) {
+  static const std::vector<WordPattern> always = {"each other <unit>", "each weekday",
+                                                  "each other <weekday>", "twice a|per <unit>",
+                                                  "<count> times a|per <unit>"};
+  for (const WordPattern& pattern : always) {
+    if (Captures found; !words.empty() && pattern.match(words, found) == words.size()) return true;
+  }
   std::vector<Lexeme> once(std::from_range, words);
   const auto each = std::ranges::find(once, "each", &Lexeme::text);
   if (each == once.end()) return false;
   *each = look_up("this");
-  const std::optional<DateParts> parts = parse_date(once, true);
+  const std::optional<DateParts> parts = parse_date(once, {});
   return parts && parts->day <= 31;
 }
 
@@ -136,18 +143,22 @@ std::optional<Period> read_date_period(Words words, Day today, const Conventions
     if (length->is_counted) return days_beside(*length, *length->way, today);
   }
   if (recurs(words)) return Recurring{};
+  static const WordPattern so_far = "this|the? <unit> to|so date|far";
+  if (Captures found; !words.empty() && so_far.match(words, found) == words.size())
+    return Days{unit_around(today, static_cast<TimeUnit>(found[0].whole())).first, today};
   const auto range = read_range(words, [&](Words start, Words end) -> std::optional<Period> {
-    const auto from = parse_date(start, conventions.day_first);
-    const auto to = parse_date(end, conventions.day_first);
+    const auto from = parse_date(start, conventions);
+    const auto to = parse_date(end, conventions);
     if (!from || !to) return std::nullopt;
     const auto [first, last] = days_of_range(*from, *to, today, conventions.occurrence);
     if (!first || !last || last->last < first->first) return std::nullopt;
     return Days{first->first, last->last};
   });
-  if (range) return range;
+  const bool is_one_date = words.size() == 5 && words[1].text == "-" && words[3].text == "-";
+  if (range && !is_one_date) return range;
 
   const bool is_since = !words.empty() && words.front().text == "since";
-  const auto parts = parse_date(words.subspan(is_since ? 1 : 0), conventions.day_first);
+  const auto parts = parse_date(words.subspan(is_since ? 1 : 0), conventions);
   if (!parts) return std::nullopt;
   const auto named =
       days_of(*parts, today, is_since ? Occurrence::previous : conventions.occurrence);

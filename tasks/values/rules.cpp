@@ -1,5 +1,7 @@
 #include "values/rules.h"
 
+#include <reel/kernels/error.h>
+
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -20,8 +22,10 @@ WordPattern::WordPattern(const char* items) {
       item.roles = roles.at(text);
       continue;
     }
-    for (const auto word : text | std::views::split('|'))
+    for (const auto word : text | std::views::split('|')) {
+      if (word.empty()) throw Error("the pattern {} has an empty word", items);
       item.words.push_back(look_up(std::string_view(word)).text);
+    }
   }
 }
 

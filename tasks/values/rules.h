@@ -3,6 +3,7 @@
 // A grammar is a table of rules. A rule's pattern matches a few words, and its action notes what
 // they say in a struct of parts. A text is read if rules cover all of it and no part is said twice.
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <optional>
@@ -13,6 +14,10 @@
 namespace reel::values {
 
 using Words = std::span<const Lexeme>;
+
+inline bool is_vague(Words words) {
+  return std::ranges::any_of(words, [](const Lexeme& word) { return word.is(kVague); });
+}
 
 /// The words that a pattern's <roles> matched, in order.
 using Captures = std::array<Lexeme, 4>;
@@ -48,7 +53,7 @@ using Rules = std::vector<Rule<Parts>>;
 
 /// Sets a part, unless it is set already.
 template <class T, class Value>
-bool say(std::optional<T>& part, const Value& value) {
+bool set_once(std::optional<T>& part, const Value& value) {
   if (part) return false;
   part = value;
   return true;

@@ -7,7 +7,7 @@ struct TimeParts {
   std::optional<int> hour, minute;
   std::optional<int> past;  // the minutes of "ten past", or minus those of "ten to"
   std::optional<bool> pm;
-  std::optional<bool> all_day;  // 07:00 is on the 24-hour clock
+  std::optional<bool> is_24_hour;  // 07:00 is on the 24-hour clock
   std::optional<DayPart> part;
   std::optional<double> from_now;  // minutes
 
@@ -20,14 +20,14 @@ using P = TimeParts&;
 using C = const Captures&;
 
 bool at_hour(P p, const Lexeme& hour) {
-  if (hour.digits == 2 && hour.value < 10) p.all_day = true;
-  return say(p.hour, hour.whole());
+  if (hour.digits == 2 && hour.value < 10) p.is_24_hour = true;
+  return set_once(p.hour, hour.whole());
 }
 
 /// "7 5" is no time, but "7 05" and "seven oh five" are.
 bool at_minute(P p, const Lexeme& minute) {
   const bool is_spelt = minute.digits == 0 && (minute.value >= 10 || minute.text.empty());
-  return (minute.digits == 2 || is_spelt) && say(p.minute, minute.whole());
+  return (minute.digits == 2 || is_spelt) && set_once(p.minute, minute.whole());
 }
 
 /// 7.30, 730 or "nineteen hundred".
@@ -36,38 +36,38 @@ bool in_one_figure(P p, C c) {
   const bool is_run = all.is(kWhole) && all.value >= (all.digits >= 3 ? 0 : 100);
   if (all.decimals != 2 && !is_run) return false;
   const auto figures = static_cast<int>(std::lround(std::min(all.value, 1e4) * (is_run ? 1 : 100)));
-  if (all.digits == 4) p.all_day = true;
-  return say(p.hour, figures / 100) && say(p.minute, figures % 100);
+  if (all.digits == 4) p.is_24_hour = true;
+  return set_once(p.hour, figures / 100) && set_once(p.minute, figures % 100);
 }
 
 template <int kSign>
 bool off_the_hour(P p, C c) {
-  return !p.hour && c[0].value > 0 && c[0].value < 60 && say(p.past, kSign * c[0].whole());
+  return !p.hour && c[0].value > 0 && c[0].value < 60 && set_once(p.past, kSign * c[0].whole());
 }
 
 template <int kMinutes>
 bool fixed_past(P p, C /*captures*/) {
-  return !p.hour && say(p.past, kMinutes);
+  return !p.hour && set_once(p.past, kMinutes);
 }
 
 bool from_now(P p, double count, const Lexeme& unit) {
   const auto own = static_cast<TimeUnit>(unit.whole());
-  return own <= TimeUnit::hour && say(p.from_now, count * (own == TimeUnit::hour ? 60 : 1));
+  return own <= TimeUnit::hour && set_once(p.from_now, count * (own == TimeUnit::hour ? 60 : 1));
 }
 
 Rules<TimeParts> time_rules() {
   return {
-      {"right? now", [](P p, C) { return say(p.from_now, 0); }},
-      {"in half an? hour", [](P p, C) { return say(p.from_now, 30); }},
-      {"half an? hour ago", [](P p, C) { return say(p.from_now, -30); }},
-      {"half an? hour from now", [](P p, C) { return say(p.from_now, 30); }},
-      {"in a? quarter of an hour", [](P p, C) { return say(p.from_now, 15); }},
+      {"right? now", [](P p, C) { return set_once(p.from_now, 0); }},
+      {"in half an? hour", [](P p, C) { return set_once(p.from_now, 30); }},
+      {"half an? hour ago", [](P p, C) { return set_once(p.from_now, -30); }},
+      {"half an? hour from now", [](P p, C) { return set_once(p.from_now, 30); }},
+      {"in a? quarter of an hour", [](P p, C) { return set_once(p.from_now, 15); }},
       {"in <count> hour and a half",
-       [](P p, C c) { return say(p.from_now, 60 * c[0].value + 30); }},
+       [](P p, C c) { return set_once(p.from_now, 60 * c[0].value + 30); }},
       {"<count> hour and a half ago",
-       [](P p, C c) { return say(p.from_now, -60 * c[0].value - 30); }},
-      {"in <count> hours and? <whole> minutes",
-       [](P p, C c) { return say(p.from_now, 60 * c[0].value + c[1].value); }},
+       [](P p, C c) { return set_once(p.from_now, -60 * c[0].value - 30); }},
+      {"in <count> hours and? <whole> minutes?",
+       [](P p, C c) { return set_once(p.from_now, 60 * c[0].value + c[1].value); }},
       {"in around? <count> of? <unit> '? s? time?",
        [](P p, C c) { return from_now(p, c[0].value, c[1]); }},
       {"<count> of? <unit> ago", [](P p, C c) { return from_now(p, -c[0].value, c[1]); }},
@@ -81,18 +81,25 @@ Rules<TimeParts> time_rules() {
        [](P p, C c) { return at_hour(p, c[0]) && at_minute(p, c[1]) && c[2].value < 60; }},
       {"<whole> :|h|-? <whole>", [](P p, C c) { return at_hour(p, c[0]) && at_minute(p, c[1]); }},
       {"<number> hours?", in_one_figure},
-      {"<whole> o? '? clock|oclock|h?", [](P p, C c) { return at_hour(p, c[0]); }},
-      {"twelve? noon", [](P p, C) { return (say(p.hour, 12) || p.hour == 12) && say(p.pm, true); }},
+      {"<whole> <unit>",  // "18h", but not "2 hours"
+       [](P p, C c) {
+         return c[1].text == "hour" && !c[1].is_plural && c[0].value > 1 && at_hour(p, c[0]);
+       }},
+      {"<whole> o? '? clock|oclock?", [](P p, C c) { return at_hour(p, c[0]); }},
+      {"twelve? noon",
+       [](P p, C) { return (set_once(p.hour, 12) || p.hour == 12) && set_once(p.pm, true); }},
       {"twelve? midnight",
-       [](P p, C) { return (say(p.hour, 12) || p.hour == 12) && say(p.pm, false); }},
-      {"am", [](P p, C) { return say(p.pm, false); }},
-      {"a .? m", [](P p, C) { return say(p.pm, false); }},
-      {"pm", [](P p, C) { return say(p.pm, true); }},
-      {"p .? m", [](P p, C) { return say(p.pm, true); }},
-      {"last? <part>", [](P p, C c) { return say(p.part, static_cast<DayPart>(c[0].whole())); }},
-      {"tonight", [](P p, C) { return say(p.part, DayPart::night); }},
+       [](P p, C) { return (set_once(p.hour, 12) || p.hour == 12) && set_once(p.pm, false); }},
+      {"am", [](P p, C) { return set_once(p.pm, false); }},
+      {"a .? m", [](P p, C) { return set_once(p.pm, false); }},
+      {"pm", [](P p, C) { return set_once(p.pm, true); }},
+      {"p .? m?", [](P p, C) { return set_once(p.pm, true); }},
+      {"last? <part>",
+       [](P p, C c) { return set_once(p.part, static_cast<DayPart>(c[0].whole())); }},
+      {"tonight", [](P p, C) { return set_once(p.part, DayPart::night); }},
       {"o '? clock"},
-      {"at|in|the|this|around|oclock|today|tomorrow|yesterday|,|.|!|?"},
+      {"- ish"},
+      {"at|in|the|this|around|oclock|today|tomorrow|yesterday|,|.|?|!"},
   };
 }
 
@@ -115,19 +122,22 @@ std::optional<int> hour_of(const TimeParts& p, int hour) {
 
 }  // namespace
 
-std::optional<ClockTime> read_time(Words words, Moment now) {
+std::optional<ClockTime> read_time(Words words, Moment now, std::optional<DayPart> part) {
   static const Rules<TimeParts> rules = time_rules();
-  const std::optional<TimeParts> p = parse(words, rules);
-  if (!p) return std::nullopt;
+  std::optional<TimeParts> p = parse(words, rules);
+  if (!p || is_vague(words)) return std::nullopt;
   if (p->from_now)
     return ClockTime{on_the_clock(minutes_of_day(now) + std::round(*p->from_now)), false};
   const int said = p->hour.value_or(0), minute = p->minute.value_or(0);
+  const auto is_open = [&] {
+    return said >= 1 && said <= 12 && !p->pm && !p->part && !p->is_24_hour;
+  };
+  if (is_open()) p->part = part;
   const std::optional<int> hour = hour_of(*p, said);
   const int minutes = 60 * hour.value_or(0) + minute + p->past.value_or(0);
   if (!hour || minute > 59 || *hour > 24 || minutes > kMinutesADay + (*hour < 24 ? 60 : 0))
     return std::nullopt;
-  return ClockTime{on_the_clock(minutes),
-                   said >= 1 && said <= 12 && !p->pm && !p->part && !p->all_day};
+  return ClockTime{on_the_clock(minutes), is_open()};
 }
 
 void join_times(ClockTime& from, ClockTime& to) {

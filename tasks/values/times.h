@@ -25,7 +25,8 @@ inline int minutes_of_day(Moment now) {
   return on_the_clock(static_cast<double>(now.time_since_epoch().count()));
 }
 
-std::optional<ClockTime> read_time(Words words, Moment now);
+/// `part` settles a time that would be open.
+std::optional<ClockTime> read_time(Words words, Moment now, std::optional<DayPart> part = {});
 
 /// Puts an open end in the half of the day that makes the range shorter: "9 to 5", "7 to 9 pm".
 void join_times(ClockTime& from, ClockTime& to);

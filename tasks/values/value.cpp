@@ -4,6 +4,7 @@
 #include <reel/tasks/values/value.h>
 
 #include <algorithm>
+#include <set>
 
 #include "data/json_tree.h"
 #include "values/amounts.h"
@@ -81,7 +82,41 @@ std::string date_json(const std::optional<Days>& days, bool is_end) {
   return days ? day_json(is_end ? days->last : days->first) : "";
 }
 
-std::string read_alone(const Mention& mention, Moment now, const Conventions& conventions) {
+/// The one part of the day that a sentence names, if it does.
+std::optional<DayPart> part_of_day(std::string_view sentence) {
+  const Phrase phrase(sentence);
+  std::set<DayPart> parts;
+  std::string_view previous;
+  for (const Lexeme& word : phrase.words()) {
+    if (word.text == "tonight") parts.insert(DayPart::evening);
+    const bool is_time =
+        word.text == "night" ? previous == "at" || previous == "tomorrow" : previous != "good";
+    if (word.is(kPart) && is_time) parts.insert(static_cast<DayPart>(word.whole()));
+    previous = word.text;
+  }
+  return parts.size() == 1 ? std::optional(*parts.begin()) : std::nullopt;
+}
+
+/// Also of "Friday at 10" and "tomorrow 5pm".
+std::optional<DateParts> date_before_time(Words words, Moment now, const Conventions& conventions) {
+  if (auto parts = parse_date(words, conventions)) return parts;
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    const bool is_marked =
+        words[at].text == "at" || words.back().text == "am" || words.back().text == "pm";
+    if (is_marked && read_time(words.subspan(at), now))
+      return parse_date(words.first(at), conventions);
+  }
+  return std::nullopt;
+}
+
+/// What the rest of its sentence says of a mention.
+struct Surroundings {
+  Cue cue = Cue::none;
+  std::optional<DayPart> part;
+};
+
+std::string read_alone(const Mention& mention, Surroundings around, Moment now,
+                       const Conventions& conventions) {
   if (mention.type == ValueType::name) return json_string(mention.text);
   const Phrase phrase(mention.text);
   const Words words = phrase.words();
@@ -90,7 +125,7 @@ std::string read_alone(const Mention& mention, Moment now, const Conventions& co
     case ValueType::number: return read_number(words).transform(number_json).value_or("");
     case ValueType::money: return read_money(words).transform(money_json).value_or("");
     case ValueType::time:
-      return read_time(words, now)
+      return read_time(words, now, around.part)
           .transform([](ClockTime time) { return time_json(time.minutes); })
           .value_or("");
     case ValueType::date_period:
@@ -100,9 +135,9 @@ std::string read_alone(const Mention& mention, Moment now, const Conventions& co
                          conventions.minutes_as_days ? "days" : "minutes");
     default: break;
   }
-  const std::optional<DateParts> parts = parse_date(words, conventions.day_first);
+  const std::optional<DateParts> parts = date_before_time(words, now, conventions);
   if (!parts) return "";
-  const Cue cue = cue_of(mention.before);
+  const Cue cue = around.cue;
   const bool looks_back = conventions.context && cue == Cue::since;
   return date_json(
       days_of(*parts, today, looks_back ? Occurrence::previous : conventions.occurrence),
@@ -118,18 +153,18 @@ bool is_range(const Mention& from, const Mention& to) {
 }
 
 std::optional<std::array<std::string, 2>> read_together(const Mention& from, const Mention& to,
-                                                        Moment now,
+                                                        std::optional<DayPart> part, Moment now,
                                                         const Conventions& conventions) {
   const Phrase start(from.text), end(to.text);
   if (from.type == ValueType::time) {
-    std::optional<ClockTime> first = read_time(start.words(), now),
+    std::optional<ClockTime> first = read_time(start.words(), now, part),
                              last = read_time(end.words(), now);
     if (!first || !last) return std::nullopt;
     join_times(*first, *last);
     return std::array{time_json(first->minutes), time_json(last->minutes)};
   }
-  const auto first = parse_date(start.words(), conventions.day_first);
-  const auto last = parse_date(end.words(), conventions.day_first);
+  const auto first = parse_date(start.words(), conventions);
+  const auto last = parse_date(end.words(), conventions);
   if (!first || !last) return std::nullopt;
   const auto days = days_of_range(*first, *last, std::chrono::floor<std::chrono::days>(now),
                                   conventions.occurrence);
@@ -150,21 +185,28 @@ std::optional<ValueType> value_type_named(std::string_view name) {
 
 std::string read_value(ValueType type, std::string_view text, Moment now,
                        const Conventions& conventions) {
-  return read_alone({type, text, ""}, now, conventions);
+  return read_alone({type, text, ""}, {}, now, conventions);
 }
 
-std::vector<std::string> read_values(std::span<const Mention> mentions, Moment now,
-                                     const Conventions& conventions) {
+std::vector<std::string> read_values(std::string_view sentence, std::span<const Mention> mentions,
+                                     Moment now, const Conventions& conventions) {
+  const bool needs_part =
+      conventions.context && std::ranges::contains(mentions, ValueType::time, &Mention::type);
+  const std::optional<DayPart> part = needs_part ? part_of_day(sentence) : std::nullopt;
   std::vector<std::string> values;
   while (values.size() < mentions.size()) {
-    const auto rest = mentions.subspan(values.size());
-    const bool together = conventions.context && rest.size() > 1 && is_range(rest[0], rest[1]);
-    if (const auto both =
-            together ? read_together(rest[0], rest[1], now, conventions) : std::nullopt) {
-      values.append_range(*both);
-    } else {
-      values.push_back(read_alone(rest[0], now, conventions));
+    const std::size_t i = values.size();
+    const Mention& own = mentions[i];
+    if (conventions.context && i + 1 < mentions.size() && is_range(own, mentions[i + 1])) {
+      if (const auto both = read_together(own, mentions[i + 1], part, now, conventions)) {
+        values.append_range(*both);
+        continue;
+      }
     }
+    Surroundings around{.part = part};
+    if (own.type == ValueType::date)
+      around.cue = i > 0 && is_range(mentions[i - 1], own) ? Cue::until : cue_of(own.before);
+    values.push_back(read_alone(own, around, now, conventions));
   }
   return values;
 }

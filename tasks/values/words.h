@@ -32,6 +32,7 @@ struct Lexeme {
   std::string_view text;  ///< in lower case, and the first of its spellings in the lexicon
   unsigned roles = 0;
   double value = 0;
+  bool is_plural = false;        ///< a unit, as in "days", or "nights"
   int digits = 0, decimals = 0;  ///< of a number in figures, before and after its point
 
   bool is(unsigned role) const { return (roles & role) != 0; }

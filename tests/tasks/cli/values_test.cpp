@@ -82,6 +82,15 @@ TEST_F(ValuesCli, FramesSurviveConversion) {
   EXPECT_THAT(contents(dir / "b.jsonl"), HasSubstr(R"({"entity": "city", "value": "c1"})"));
 }
 
+TEST_F(ValuesCli, AListIsItsItemsAndAnEmptyValueIsNone) {
+  dir.write(
+      "pizza.jsonl",
+      R"({"text": "ham and olives", "entities": [{"entity": "top", "value": ["olives", "ham"]}, {"entity": "size", "value": null}]})");
+  const Result result = shell("reel grammar pizza.jsonl --weak");
+  EXPECT_THAT(result.out, HasSubstr("{top} and {top}"));
+  EXPECT_THAT(result.err, HasSubstr("pizza.jsonl:1: passed over a slot with an empty value"));
+}
+
 TEST_F(ValuesCli, WrongCallsNameTheirCause) {
   expect_failure("reel train log.jsonl -o model", 1,
                  "log.jsonl:1: an entity has no \"start\" and \"end\"; --weak");

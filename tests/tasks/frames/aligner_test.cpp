@@ -80,11 +80,13 @@ TEST(Aligner, AValueThatNobodySaysGetsNoWords) {
   std::minstd_rand random(1);
   for (Example& own : all)
     own.frame.push_back({.label = "channel", .value = random() % 2 == 0 ? "web" : "app"});
+  for (Example& own : all)
+    own.frame.push_back({.label = "user", .value = std::to_string(random())});
   std::string note;
   ModelListener listener;
-  listener.on_note = [&](const std::string& line) { note = line; };
+  listener.on_note = [&](const std::string& line) { note += line; };
   align_frames(all, listener);
-  EXPECT_THAT(note, testing::HasSubstr("180 of 270 values; the others are left out: channel (90)"));
+  EXPECT_THAT(note, testing::HasSubstr("180 of 360 values"));
 }
 
 TEST(Aligner, AWrongFrameTeachesNoSynonym) {
@@ -103,6 +105,21 @@ TEST(Aligner, KeepsGivenSpansAndIsBlindToOrder) {
   EXPECT_THAT(spans_of(all.back()), ElementsAre("to=to oslo"));
   for (std::size_t i = 0; i < all.size(); ++i)
     EXPECT_EQ(all[i].spans, reversed[all.size() - 1 - i].spans);
+}
+
+TEST(Aligner, KeepsTheOffsetsThatAFrameHas) {
+  std::vector<Example> all = flights(false);
+  all.push_back(framed("fly from lima to lima", {{"from", "lima"}}));
+  all.back().spans = {{9, 13, "to"}};
+  align_frames(all);
+  EXPECT_THAT(spans_of(all.back()), ElementsAre("to=lima", "from=lima"));
+}
+
+TEST(Aligner, FindsARelativeDateWithoutKnowingTheDay) {
+  std::vector all = {framed("pay $20 tomorrow please", {{"day", "2019-07-04"}, {"sum", "20"}})};
+  all[0].now.reset();
+  align_frames(all);
+  EXPECT_THAT(spans_of(all[0]), ElementsAre("sum=$20", "day=tomorrow"));
 }
 
 TEST(Aligner, TakesAFrameUpToItsLimit) {

@@ -26,8 +26,12 @@ void expect_values(ValueType type, Cases cases, const Conventions& conventions =
 std::vector<std::string> in_context(ValueType type, Cases before_and_text,
                                     const Conventions& conventions = {}) {
   std::vector<Mention> mentions;
-  for (const auto& [before, text] : before_and_text) mentions.push_back({type, text, before});
-  std::vector<std::string> values = read_values(mentions, tuesday(), conventions);
+  std::string sentence;
+  for (const auto& [before, text] : before_and_text) {
+    mentions.push_back({type, text, before});
+    sentence.append(before).append(text);
+  }
+  std::vector<std::string> values = read_values(sentence, mentions, tuesday(), conventions);
   for (std::string& value : values) value = plain_spelling(value);
   return values;
 }
@@ -61,6 +65,9 @@ TEST(Values, Numbers) {
                                     {"over 5", ""},
                                     {"a few", ""},
                                     {"one two", ""},
+                                    {"a quarter of a million", ""},
+                                    {"two thirds", ""},
+                                    {"5m", ""},
                                     {"12345678901234567890", ""}});
 }
 
@@ -73,6 +80,9 @@ TEST(Values, CountsOfPeopleAndThings) {
                                     {"3 couples", "6"},
                                     {"my 3 year old", "1"},
                                     {"my kids", ""},
+                                    {"a room for 2", ""},
+                                    {"a room with two beds", ""},
+                                    {"a 2 bedroom suite", ""},
                                     {"double rooms", ""},
                                     {"my son's friends", ""}});
 }
@@ -91,7 +101,11 @@ TEST(Values, Dates) {
                                   {"5th", "2022-04-05"},
                                   {"Feb. 26", "2023-02-26"},
                                   {"29 February", "2024-02-29"},
-                                  {"Friday the 17th", "2022-06-17"},
+                                  {"Friday the 18th", "2022-03-18"},
+                                  {"May 5 at 10", "2022-05-05"},
+                                  {"tomorrow 5pm", "2022-03-16"},
+                                  {"5/6/55", "1955-06-05"},
+                                  {"15.04.", "2022-04-15"},
                                   {"the twenty-first of May", "2022-05-21"},
                                   {"July 20, nineteen ninety two", "1992-07-20"},
                                   {"9/3/2019", "2019-03-09"},
@@ -117,6 +131,10 @@ TEST(Values, ImpossibleAndUnreadableDatesHaveNone) {
                                   {"4/25/2022", ""},
                                   {"Monday 15 March 2022", ""},
                                   {"someday", ""},
+                                  {"Friday 19 March", ""},
+                                  {"2 days", ""},
+                                  {"3 nights", ""},
+                                  {"in a few days", ""},
                                   {"some days ago", ""},
                                   {"in 99999999 days", ""},
                                   {"May June", ""},
@@ -127,6 +145,7 @@ TEST(Values, ImpossibleAndUnreadableDatesHaveNone) {
 }
 
 TEST(Values, ConventionsSettleWhatTheWordsLeaveOpen) {
+  expect_values(ValueType::date, {{"Friday the 17th", "2022-06-17"}}, {.far_weekdays = true});
   expect_values(ValueType::date, {{"3/4", "2023-03-04"}, {"4/25/2022", "2022-04-25"}},
                 {.day_first = false});
   expect_values(ValueType::date,
@@ -138,7 +157,10 @@ TEST(Values, ConventionsSettleWhatTheWordsLeaveOpen) {
                 {Occurrence::this_year});
 }
 
-TEST(Values, TheEndsOfARangeAreReadTogether) {
+TEST(Values, TheRestOfTheSentenceCounts) {
+  EXPECT_THAT(in_context(ValueType::time, {{"dinner tonight at ", "8"}}), ElementsAre("20:00"));
+  EXPECT_THAT(in_context(ValueType::time, {{"good evening, wake me at ", "8"}}),
+              ElementsAre("08:00"));
   const Cases days = {{"from the ", "3rd"}, {" to the ", "6th of January"}};
   EXPECT_THAT(in_context(ValueType::date, days), ElementsAre("2023-01-03", "2023-01-06"));
   EXPECT_THAT(in_context(ValueType::date, days, {.context = false}),
@@ -162,6 +184,8 @@ TEST(Values, Times) {
                                   {"12:45 PM", "12:45"},
                                   {"ten to midnight", "23:50"},
                                   {"noon", "12:00"},
+                                  {"in 2 hours 30", "11:30"},
+                                  {"18h", "18:00"},
                                   {"2:10 at night", "02:10"},
                                   {"ten to twelve in the morning", "11:50"},
                                   {"eight o’clock tonight", "20:00"},
@@ -181,13 +205,21 @@ TEST(Values, Periods) {
                                          {"a fortnight", R"({"type":"relative","days":14})"},
                                          {"the 2nd of each month", R"({"type":"periodic"})"},
                                          {"lately", ""},
+                 {"3 night in June", ""},
+                                         {"3-5 days", ""},
+                                         {"last 5000 years", ""},
                                          {"for days", ""}});
+  expect_ends(ValueType::date_period, "2022-03-04", "2022-03-04", "2022-03-04");
+  expect_ends(ValueType::date_period, "Q1", "2022-01-01", "2022-03-31");
+  expect_ends(ValueType::date_period, "year to date", "2022-01-01", "2022-03-15");
   expect_ends(ValueType::date_period, "last month", "2022-02-01", "2022-02-28");
   expect_ends(ValueType::date_period, "the last 4 days", "2022-03-11", "2022-03-15");
   expect_ends(ValueType::date_period, "this weekend", "2022-03-19", "2022-03-20");
   expect_ends(ValueType::date_period, "28 Dec - 3 Jan", "2022-12-28", "2023-01-03");
   expect_values(ValueType::time_period,
-                {{"an hour and a half", R"({"type":"relative","minutes":90})"}, {"hours", ""}});
+                {{"an hour and a half", R"({"type":"relative","minutes":90})"},
+                 {"hours", ""},
+                 {"2-3 hours", ""}});
   expect_ends(ValueType::time_period, "last 3 hours", "06:00", "09:00");
   expect_ends(ValueType::time_period, "from 9 to 5", "09:00", "17:00");
 }
@@ -202,6 +234,8 @@ TEST(Values, Money) {
                                    {"£5 USD", ""},
                                    {"1.200,50 €", ""},
                                    {"euros", ""},
+                                   {"1.000 euros", ""},
+                                   {"twelve ninety-nine", ""},
                                    {"5 apples", ""}});
 }
 

@@ -4,13 +4,13 @@
 
 #include <reel/kernels/cases/conformance.h>
 #include <reel/tasks/compare/compare.h>
-#include <reel/tasks/frames/grammar.h>
 #include <reel/tasks/lm/text_model.h>
 #include <reel/tasks/nlu/cross_validation.h>
 #include <reel/tasks/prediction.h>
 #include <reel/tasks/report/report.h>
 #include <reel/tasks/score/scores.h>
 #include <reel/tasks/score/stats.h>
+#include <reel/tasks/score/templates.h>
 #include <reel/tasks/train/trainer.h>
 
 #include <string>

@@ -35,7 +35,7 @@ struct Example {
   std::string place;                 ///< "file:line", for messages
   /// Whether the format gives each example a set of intents, so that none means "no intents".
   bool has_intent_set = false;
-  /// In place of `spans`: slots and their values, without offsets.
+  /// Its other slots and their values, where the data gives no offsets. It is then not `tagged`.
   std::vector<Span> frame;
   std::optional<Moment> now;  ///< when it was said, which its values count from
 };
@@ -73,7 +73,7 @@ struct Labels {
 /// Each list is sorted.
 Labels labels_of(std::span<const Example> examples);
 
-/// Its frame, or else the one that its spans make. Each has a value or a canonical one.
+/// Its frame, and then its spans without their offsets. Each has a value or a canonical one.
 std::vector<Span> frame_of(const Example& example);
 
 /// Into an order that does not depend on how they came.

@@ -23,8 +23,11 @@ enum class Occurrence { next, previous, nearest, this_year };
 struct Conventions {
   Occurrence occurrence = Occurrence::next;
   bool day_first = true;  ///< 3/4 is the 3rd of April
-  /// The ends of "from the 3rd to the 6th of May" are read together, and "since" looks back.
+  /// The ends of "from the 3rd to the 6th of May" are read together, "since" looks back, and
+  /// "tonight" makes 8 the evening's.
   bool context = true;
+  /// "Friday 19 March" is in the first year that makes it a Friday, and not just the coming one.
+  bool far_weekdays = false;
   bool minutes_as_days = false;  ///< NLU++ keeps a length of time, in minutes, under the key "days"
 
   bool operator==(const Conventions&) const = default;
@@ -41,8 +44,8 @@ struct Mention {
   std::string_view before;  ///< what stands between it and the mention before it, or the start
 };
 
-/// As `read_value`, for each of one sentence's mentions, in their order.
-std::vector<std::string> read_values(std::span<const Mention> mentions, Moment now,
-                                     const Conventions& conventions = {});
+/// As `read_value`, for each of a sentence's mentions, in their order.
+std::vector<std::string> read_values(std::string_view sentence, std::span<const Mention> mentions,
+                                     Moment now, const Conventions& conventions = {});
 
 }  // namespace reel

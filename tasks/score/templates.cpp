@@ -1,13 +1,13 @@
 #include <fmt/format.h>
-#include <reel/tasks/frames/grammar.h>
+#include <reel/tasks/score/templates.h>
 #include <reel/tasks/text/unicode.h>
 
 #include <algorithm>
 #include <map>
 #include <ranges>
 
-#include "data/labelled.h"
 #include "data/tagged_words.h"
+#include "values/given.h"
 
 namespace reel {
 namespace {
@@ -39,6 +39,14 @@ std::string single_spaced(std::string_view text) {
 
 std::string symbol_of(const Span& span) {
   return span.role.empty() ? span.label : span.label + ':' + span.role;
+}
+
+std::string value_of(const Span& span) {
+  for (const std::string& own :
+       {span.value, plain_spelling(span.canonical), text_of_value(span.canonical)}) {
+    if (!own.empty()) return own;
+  }
+  return span.canonical;
 }
 
 std::string template_of(const Example& example) {
@@ -83,16 +91,14 @@ void add_lines(std::string& text, std::span<const Production> all, std::size_t m
 Grammar induce_grammar(std::span<const Example> examples) {
   PathCounts intents, slots;
   for (const Example& example : examples) {
-    std::vector<std::string> names = example.intents;
-    std::ranges::sort(names);
-    intents.add({names.empty() ? "(none)" : fmt::format("{}", fmt::join(names, "+")),
-                 template_of(example)});
+    const std::string wording = template_of(example);
+    if (example.intents.empty()) intents.add({"(none)", wording});
+    for (const std::string& intent : example.intents) intents.add({intent, wording});
     for (const Span& span : example.spans) {
       const std::string phrase = single_spaced(fold(substring(example.text, span.start, span.end)));
-      const std::string value = single_spaced(span.value.empty() ? span.canonical : span.value);
-      const bool is_literal =
-          value.empty() || fold(value) == phrase || fold(value) == '"' + phrase + '"';
-      slots.add({symbol_of(span), is_literal ? phrase : fold(value), phrase});
+      const std::string value = single_spaced(value_of(span));
+      const bool is_literal = value.empty() || fold(value) == phrase;
+      slots.add({symbol_of(span), is_literal ? phrase : value, phrase});
     }
   }
   Grammar grammar{intents.productions(), slots.productions()};

@@ -21,7 +21,7 @@ struct Grammar {
   std::vector<Production> slots;
 };
 
-/// Several intents make one symbol, joined by +. Examples with none come under "(none)".
+/// An example counts under each of its intents, or else under "(none)".
 Grammar induce_grammar(std::span<const Example> examples);
 
 /// With the `most` commonest productions of each symbol.
