@@ -7,6 +7,9 @@ endif()
 
 option(REEL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(REEL_BUILD_BENCH "Build reel-bench" ${PROJECT_IS_TOP_LEVEL})
+option(REEL_BUILD_TASKS "Build reel::tasks and the program, and not just reel::core" ON)
+option(REEL_SERVER "Build reel serve" ${PROJECT_IS_TOP_LEVEL})
+option(REEL_INSTALL "Add reel to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
 option(REEL_CUDA "Build the CUDA backend, if nvcc is found" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -17,6 +20,9 @@ if(PROJECT_IS_TOP_LEVEL)
   # Options structs are filled in part, by design.
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+elseif(NOT CMAKE_BUILD_TYPE)
+  # A project that names no build type would get kernels that are many times slower.
+  add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:>>:-O3>)
 endif()
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and the scan would double the work
@@ -54,25 +60,53 @@ else()
   set(REEL_CUDA OFF)
 endif()
 
+include(GNUInstallDirs)
+
 # One library a folder. Each links only the one below it, which holds the include direction.
 function(reel_library name)
   add_library(reel_${name} STATIC ${ARGN})
   add_library(reel::${name} ALIAS reel_${name})
-  target_include_directories(reel_${name} PUBLIC include PRIVATE .)
+  target_include_directories(reel_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
   target_compile_features(reel_${name} PUBLIC cxx_std_23)
+  set_target_properties(reel_${name} PROPERTIES EXPORT_NAME ${name})
+  if(REEL_INSTALL)
+    install(TARGETS reel_${name} EXPORT reel INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(DIRECTORY include/ TYPE INCLUDE)
+  endif()
 endfunction()
 
 add_subdirectory(kernels)
 add_subdirectory(tensor)
 add_subdirectory(autograd)
 add_subdirectory(layers)
-add_subdirectory(tasks)
+if(REEL_BUILD_TASKS)
+  add_subdirectory(tasks)
+endif()
 
-if(REEL_BUILD_TESTS)
+# The engine: kernels, tensors, the tape and layers.
+add_library(reel_core INTERFACE)
+add_library(reel::core ALIAS reel_core)
+target_link_libraries(reel_core INTERFACE reel::layers)
+set_target_properties(reel_core PROPERTIES EXPORT_NAME core)
+
+if(REEL_INSTALL)
+  include(CMakePackageConfigHelpers)
+  set(package ${CMAKE_INSTALL_LIBDIR}/cmake/reel)
+  configure_file(reel-config.cmake.in reel-config.cmake @ONLY)
+  write_basic_package_version_file(reel-config-version.cmake COMPATIBILITY SameMinorVersion)
+  install(TARGETS reel_core reel_blas EXPORT reel)
+  install(EXPORT reel NAMESPACE reel:: FILE reel-targets.cmake DESTINATION ${package})
+  install(FILES ${PROJECT_BINARY_DIR}/reel-config.cmake ${PROJECT_BINARY_DIR}/reel-config-version.cmake
+    DESTINATION ${package})
+  install(FILES LICENSE TYPE DOC)
+endif()
+
+if(REEL_BUILD_TESTS AND REEL_BUILD_TASKS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(docs/examples)
 endif()
-if(REEL_BUILD_BENCH)
+if(REEL_BUILD_BENCH AND REEL_BUILD_TASKS)
   add_subdirectory(bench)
 endif()

@@ -20,7 +20,7 @@ target_include_directories(reel_tasks SYSTEM PRIVATE
   ${REEL_UTF8PROC_INCLUDE} ${REEL_YAML_INCLUDE} ${REEL_CSV_INCLUDE} ${REEL_CURL_INCLUDE})
 target_link_libraries(reel_tasks
   PUBLIC reel::layers reel::cases
-  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${REEL_UTF8PROC} ${REEL_YAML} ${REEL_CSV} ${REEL_RE2}
+  PRIVATE $<BUILD_LOCAL_INTERFACE:nlohmann_json::nlohmann_json> ZLIB::ZLIB ${REEL_UTF8PROC} ${REEL_YAML} ${REEL_CSV} ${REEL_RE2}
     ${REEL_DEFLATE} ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -29,5 +29,19 @@ set_target_properties(reel_cli PROPERTIES OUTPUT_NAME reel)
 target_include_directories(reel_cli PRIVATE .)
 target_compile_definitions(reel_cli PRIVATE REEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(reel_cli PRIVATE reel::tasks CLI11::CLI11)
+set_target_properties(reel_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+if(REEL_INSTALL)
+  install(TARGETS reel_cli)
+endif()
 # CLI11 is slow to compile, and runs once.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(REEL_SERVER)
+  find_package(Boost 1.74 CONFIG REQUIRED)  # Beast, which is all headers
+  file(GLOB server_sources CONFIGURE_DEPENDS server/*.cpp)
+  add_library(reel_server STATIC ${server_sources})
+  target_include_directories(reel_server PRIVATE .)
+  target_link_libraries(reel_server PRIVATE reel::tasks Boost::headers nlohmann_json::nlohmann_json)
+  target_link_libraries(reel_cli PRIVATE reel_server)
+  set_source_files_properties(cli/serve.cpp PROPERTIES COMPILE_DEFINITIONS REEL_SERVER)
+endif()

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "model_file.h"
+#include "predictor_factory.h"
 #include "slots/slot_values.h"
 #include "values/given.h"
 
@@ -81,15 +82,22 @@ Scores TextPredictor::evaluate(std::span<const Example> examples) {
   return scores;
 }
 
-std::unique_ptr<TextPredictor> make_predictor(const ModelFile& file) {
+PredictorFactory predictor_factory(const ModelFile& file) {
+  const auto of = [](const auto& model) -> PredictorFactory {
+    return [model] { return model.predictor(); };
+  };
   if (file.kind() == ModelKind::trigram_or_real)
-    return std::make_unique<TrigramPredictor>(TrigramModel(file));
-  if (file.kind() == ModelKind::retriever) return Retriever(file).predictor();
-  if (file.kind() == ModelKind::questions) return QaModel(file).predictor();
+    return [model = TrigramModel(file)] { return std::make_unique<TrigramPredictor>(model); };
+  if (file.kind() == ModelKind::retriever) return of(Retriever(file));
+  if (file.kind() == ModelKind::questions) return of(QaModel(file));
   if (file.kind() == ModelKind::language) {
     throw Error("a language model has no labels to predict; reel lm sample writes with it");
   }
-  return Model(file).predictor();
+  return of(Model(file));
+}
+
+std::unique_ptr<TextPredictor> make_predictor(const ModelFile& file) {
+  return predictor_factory(file)();
 }
 
 std::unique_ptr<TextPredictor> load_predictor(const std::filesystem::path& path,

@@ -42,3 +42,12 @@ add_executable(engine_tests EXCLUDE_FROM_ALL
 target_link_libraries(engine_tests PRIVATE
   reel::layers allocation_counter emulator GTest::gmock GTest::gtest_main)
 set_target_properties(engine_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+if(REEL_SERVER)
+  find_package(Python3 3.11 REQUIRED)
+  add_test(NAME server.Serves COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/server/serve_test.py -v)
+  set_tests_properties(server.Serves PROPERTIES ENVIRONMENT REEL_PROGRAM=$<TARGET_FILE:reel_cli>)
+endif()
+if(REEL_INSTALL AND CMAKE_BUILD_TYPE STREQUAL "Release")  # a user's program has no sanitizer
+  add_test(NAME package.IsFoundOnceInstalled COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check installed ${PROJECT_BINARY_DIR})
+endif()

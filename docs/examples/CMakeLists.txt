@@ -13,6 +13,8 @@ endforeach()
 set(reviews ${PROJECT_SOURCE_DIR}/docs/sample/reviews)
 reel_example(keras_sentiment tasks ${reviews}/negative.txt ${reviews}/positive.txt)
 reel_example(trigram tasks)
+reel_example(assistant tasks ${PROJECT_SOURCE_DIR}/docs/sample/train)
+set_tests_properties(examples.assistant PROPERTIES PASS_REGULAR_EXPRESSION "\"value\":\"Lisbon\"")
 
 find_package(Python3 3.10 REQUIRED)
 set(book ${PROJECT_SOURCE_DIR}/docs/learn)

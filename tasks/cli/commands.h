@@ -14,6 +14,8 @@
 #include <string>
 #include <vector>
 
+#include "server/http_server.h"
+
 namespace reel::cli {
 
 constexpr int kFailure = 1, kWrongCall = 2;
@@ -110,6 +112,11 @@ struct PredictCommand {
   std::optional<Moment> now;
 };
 
+struct ServeCommand {
+  server::ServeOptions options;
+  DeviceChoice device{.name = "cpu"};
+};
+
 struct QuantizeCommand {
   std::filesystem::path model, output;
   DeviceChoice device{.name = "cpu"};
@@ -187,6 +194,7 @@ int run(const StatsCommand& command);
 int run(const GrammarCommand& command);
 int run(const EvalCommand& command);
 int run(const PredictCommand& command);
+int run(const ServeCommand& command);
 int run(const QuantizeCommand& command);
 int run(const CheckCommand& command);
 int run(const TrigramDatasetCommand& command);

@@ -21,6 +21,7 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel train DATA... -o MODEL    train an intent and slot model
   reel eval MODEL DATA...        score it on labelled examples
   reel predict MODEL [TEXT...]   print a JSON line for each text, or each line of standard input
+  reel serve MODEL               answer over HTTP, as Rasa does, with a page to try sentences
   reel quantize MODEL -o COPY    make a smaller and faster copy, with 8-bit weights
   reel add MODEL DATA... -o NEW  give a retriever more examples
   reel crossval DATA...          train and test on each fold in turn
@@ -390,6 +391,35 @@ void add_options(CLI::App& app, PredictCommand& c) {
   add_device_options(app, c.device);
 }
 
+void add_options(CLI::App& app, ServeCommand& c) {
+  app.description("Answer POST /model/parse, and follow the model's file as it changes");
+  app.add_option("MODEL", c.options.model, "A trained model")->required();
+  app.add_option("--host", c.options.host,
+                 "The address to listen on; beyond this machine it needs a token")
+      ->capture_default_str();
+  app.add_option("--port", c.options.port, "0 takes any that is free")
+      ->transform(whole_number(0, 65'535))
+      ->capture_default_str();
+  app.add_option(
+         "--token", c.options.token,
+         "What each request must carry. Other users can see an option, but not the variable")
+      ->envname("REEL_TOKEN");
+  app.add_option("--timeout", c.options.timeout,
+                 "Seconds for a client to send a request, or to take its answer")
+      ->check(number("from 0.1 to 3600", [](double x) { return x >= 0.1 && x <= 3600; }))
+      ->capture_default_str();
+  add_device_options(app, c.device);
+  // CLI11 would pass over a variable that fails an option's own check, and leave the server open.
+  app.final_callback([&] {
+    const auto is_plain = [](unsigned char own) {
+      return std::isalnum(own) != 0 || std::string_view("-._~").contains(static_cast<char>(own));
+    };
+    const bool is_given = app.count("--token") > 0 || std::getenv("REEL_TOKEN") != nullptr;
+    if (is_given && (c.options.token.empty() || !std::ranges::all_of(c.options.token, is_plain)))
+      throw CLI::ValidationError("the token must be one or more letters, digits and - . _ ~");
+  });
+}
+
 void add_options(CLI::App& app, QuantizeCommand& c) {
   app.description("Make a smaller and faster copy of a model, with 8-bit weights");
   app.add_option("MODEL", c.model, "A trained model")->required();
@@ -578,6 +608,7 @@ constexpr auto kCommands =
                             {"grammar", parse_and_run<GrammarCommand>},
                             {"eval", parse_and_run<EvalCommand>},
                             {"predict", parse_and_run<PredictCommand>},
+                            {"serve", parse_and_run<ServeCommand>},
                             {"quantize", parse_and_run<QuantizeCommand>},
                             {"trigram dataset", parse_and_run<TrigramDatasetCommand>},
                             {"trigram train", parse_and_run<TrigramTrainCommand>},

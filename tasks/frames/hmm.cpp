@@ -7,12 +7,13 @@ namespace reel::frames {
 namespace {
 
 /// What is counted, and given what. It starts the key of each context.
-enum Table : Key { kKind = 10, kWord, kLength, kSlotWord, kValueWord, kSlotPhrase, kValuePhrase };
+constexpr Key kKind = 10, kWord = 11, kLength = 12, kSlotWord = 13, kValueWord = 14,
+              kSlotPhrase = 15, kValuePhrase = 16;
 
 constexpr int kAny = -1'000'000'000;
 
 /// From the vaguest to the most exact.
-std::array<Key, 4> step_contexts(Table table, int intent, int from) {
+std::array<Key, 4> step_contexts(Key table, int intent, int from) {
   return {key_of(table, kAny, kAny), key_of(table, intent, kAny), key_of(table, kAny, from),
           key_of(table, intent, from)};
 }
@@ -38,7 +39,7 @@ Hmm::Hmm(const Corpus& corpus) : frequencies_(corpus.words.size()), slots_(corpu
 
 double Hmm::step(int intent, int from, int to) const {
   constexpr double kCaution = 10;
-  const auto smoothed = [&](Table table, int outcome, double probability) {
+  const auto smoothed = [&](Key table, int outcome, double probability) {
     for (const Key context :
          step_contexts(table, intent, from) | std::views::take(has_order ? 4 : 2))
       probability = counts_.given(context, kCaution)(outcome, probability);

@@ -86,6 +86,7 @@ class HmmTagger final : public TextPredictor {
     check_token_count(tokens.size());
     const std::vector<int> words = corpus.utterance_of(tokens).words;
     std::vector<std::vector<double>> phrases;
+    phrases.reserve(corpus.slots.size());
     for (int slot = 0; slot < corpus.slots.size(); ++slot)
       phrases.push_back(hmm.phrases(words, slot, std::nullopt));
     Endings best;

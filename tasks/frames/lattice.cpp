@@ -91,7 +91,7 @@ void Lattice::add_candidates(int filler, std::span<const double> plain) {
   candidates_.append_range(all);
 }
 
-std::vector<int> Lattice::likeliest(std::vector<int> states, int position) const {
+std::vector<int> Lattice::likeliest(std::span<const int> states, int position) const {
   const std::size_t fillers = utterance_.fillers.size();
   std::vector<std::pair<double, int>> ranked;
   for (const int id : states) {
@@ -129,7 +129,7 @@ void Lattice::search() {
   for (int position = 0; position <= length(); ++position) {
     int end = first;
     while (end < std::ssize(candidates_) && candidates_[end].run.start == position) ++end;
-    for (const int from : likeliest(std::move(waiting[position]), position)) {
+    for (const int from : likeliest(waiting[position], position)) {
       const auto [said, last, forward] = states_[from];
       double score = step(position, last, kPlain);
       if (position == length())

@@ -40,7 +40,7 @@ class Lattice {
 
   void add_candidates(int filler, std::span<const double> plain);
   void search();
-  std::vector<int> likeliest(std::vector<int> states, int position) const;
+  std::vector<int> likeliest(std::span<const int> states, int position) const;
 
   int length() const { return static_cast<int>(utterance_.words.size()); }
   // The symbols on either side of a position, and the score of going from one to the other.

@@ -22,6 +22,7 @@ struct PathCounts {
 
   std::vector<Production> productions() const {
     std::vector<Production> all;
+    all.reserve(next.size());
     for (const auto& [text, own] : next) {
       all.push_back({text, own.count, static_cast<double>(own.count) / count, own.productions()});
     }

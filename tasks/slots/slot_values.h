@@ -25,7 +25,7 @@ struct SlotValues {
   std::string describe() const;
 
   std::string to_json() const;
-  static SlotValues from_json(const std::string& json);
+  static SlotValues from_json(const std::string& text);
 
   Synonyms synonyms;
   std::map<std::string, Typed> types;  ///< by slot

@@ -11,22 +11,26 @@ bool is_conjunction(const Lexeme& word) {
   return std::ranges::contains(kAll, word.text);
 }
 
+bool starts_unclear(Words words) {
+  // Fractions, millions or metres, and the 2 of "a 2 bedroom suite".
+  static const std::vector<WordPattern> unclear = {"half|quarter", "a|one <ordinal>",
+                                                   "<number> m|b",
+                                                   "a <number> -? bedroom|bed|person|star|night"};
+  Captures found;
+  return words.front().is(kVague) || std::ranges::any_of(unclear, [&](const WordPattern& own) {
+           return own.match(words, found) > 0;
+         });
+}
+
 /// Of one thing in a list: "two adults", "a double room", "my 3 year old".
 std::optional<double> count_of(Words words) {
   static const WordPattern age = "<number> -? <unit> -? old";
   static const WordPattern negative = "-|minus|negative <number>";
   static const WordPattern couples = "<number> couples|pairs";
-  // Fractions, millions or metres, and the 2 of "a 2 bedroom suite".
-  static const std::vector<WordPattern> unclear = {"half|quarter", "a|one <ordinal>",
-                                                   "<number> m|b",
-                                                   "a <number> -? bedroom|bed|person|star|night"};
   std::optional<double> number, implied;
   bool describes = false;  // a number would, as in "a room for 2"
   for (Captures found; !words.empty(); words = words.subspan(1)) {
-    if (words.front().is(kVague) || std::ranges::any_of(unclear, [&](const WordPattern& own) {
-          return own.match(words, found) > 0;
-        }))
-      return std::nullopt;
+    if (starts_unclear(words)) return std::nullopt;
     if (const std::size_t taken = age.match(words, found)) {
       implied = 1;
       words = words.subspan(taken - 1);

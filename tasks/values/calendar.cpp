@@ -110,6 +110,18 @@ std::optional<Days> window_of(const DateParts& p, Day today, bool is_narrowed) {
   return p.within || is_narrowed ? unit_around(*day, stretch.unit) : Days{*day, *day};
 }
 
+std::optional<Days> days_in_window(const DateParts& p, Day today, bool by_month) {
+  const std::optional<Days> window = window_of(p, today, by_month || p.weekday);
+  if (!window || (!by_month && !p.weekday)) return window;
+  const days length = window->last - window->first + days(1);
+  if (by_month) {
+    const bool is_one_month = p.month || p.from_easter || length <= days(31);
+    return is_one_month ? days_within(*window, p) : std::nullopt;
+  }
+  const std::optional<Days> found = occurrence_of(p, window->first - days(1), 1, true);
+  return found && length <= days(7) && found->first <= window->last ? found : std::nullopt;
+}
+
 std::optional<Days> named_days(DateParts p, Day today, Occurrence occurrence) {
   if (p.day && p.weekday && !p.far_weekdays) {  // then the weekday only confirms the date
     const std::optional<int> weekday = std::exchange(p.weekday, {});
@@ -127,15 +139,7 @@ std::optional<Days> named_days(DateParts p, Day today, Occurrence occurrence) {
   if (p.way && (p.year || p.within || p.moved)) return std::nullopt;
   if (p.way) return occurrence_of(p, today, *p.way < 0 ? -1 : 1, *p.way != 0);
 
-  const std::optional<Days> window = window_of(p, today, by_month || p.weekday);
-  if (!window || (!by_month && !p.weekday)) return window;
-  const days length = window->last - window->first + days(1);
-  if (by_month) {
-    const bool is_one_month = p.month || p.from_easter || length <= days(31);
-    return is_one_month ? days_within(*window, p) : std::nullopt;
-  }
-  const std::optional<Days> found = occurrence_of(p, window->first - days(1), 1, true);
-  return found && length <= days(7) && found->first <= window->last ? found : std::nullopt;
+  return days_in_window(p, today, by_month);
 }
 
 }  // namespace

@@ -13,17 +13,17 @@ inline constexpr Moment kLongAgo = std::chrono::local_days(std::chrono::year(110
 bool depends_on_now(ValueType type);
 
 /// By its shape. Periods that are only a length pass for periods of days.
-std::optional<ValueType> type_of_value(const std::string& json);
+std::optional<ValueType> type_of_value(const std::string& text);
 
 /// Whatever their spacing and key order. NLU++'s "ambiguous" is the same as no value.
 bool same_value(const std::string& a, const std::string& b);
 
 /// Empty unless it is a number, a date or a time.
-std::string plain_spelling(const std::string& json);
+std::string plain_spelling(const std::string& text);
 std::string json_of_plain(const std::string& spelling);
 
 /// What a JSON string holds; empty for anything else.
-std::string text_of_value(const std::string& json);
+std::string text_of_value(const std::string& text);
 
 /// Its canonical value, or else that of its plainly spelt one, or nothing.
 std::string given_value(const Span& span);

@@ -131,6 +131,17 @@ bool recurs(Words words) {
   return parts && parts->day <= 31;
 }
 
+/// "next week", or "since May"
+std::optional<Period> days_named(Words words, Day today, const Conventions& conventions) {
+  const bool is_since = !words.empty() && words.front().text == "since";
+  const auto parts = parse_date(words.subspan(is_since ? 1 : 0), conventions);
+  if (!parts) return std::nullopt;
+  const auto named =
+      days_of(*parts, today, is_since ? Occurrence::previous : conventions.occurrence);
+  if (!named || (is_since && named->first > today)) return std::nullopt;
+  return is_since ? Days{named->first, today} : *named;
+}
+
 }  // namespace
 
 bool joins_range(const Lexeme& word) {
@@ -157,13 +168,7 @@ std::optional<Period> read_date_period(Words words, Day today, const Conventions
   const bool is_one_date = words.size() == 5 && words[1].text == "-" && words[3].text == "-";
   if (range && !is_one_date) return range;
 
-  const bool is_since = !words.empty() && words.front().text == "since";
-  const auto parts = parse_date(words.subspan(is_since ? 1 : 0), conventions);
-  if (!parts) return std::nullopt;
-  const auto named =
-      days_of(*parts, today, is_since ? Occurrence::previous : conventions.occurrence);
-  if (!named || (is_since && named->first > today)) return std::nullopt;
-  return is_since ? Days{named->first, today} : *named;
+  return days_named(words, today, conventions);
 }
 
 std::optional<Period> read_time_period(Words words, Moment now) {

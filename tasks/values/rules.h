@@ -23,7 +23,7 @@ inline bool is_vague(Words words) {
 using Captures = std::array<Lexeme, 4>;
 
 /// Items are parted by spaces: a `word`, `one|of|these` or a `<role>`. A final `?` makes a word
-/// optional. The roles are Role's, and <day> is a whole number or an ordinal.
+/// optional. The roles are those of words.h, and <day> is a whole number or an ordinal.
 class WordPattern {
  public:
   WordPattern(const char* items);  // NOLINT(google-explicit-constructor): tables hold bare text

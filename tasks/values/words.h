@@ -8,22 +8,20 @@
 
 namespace reel::values {
 
-/// What a word can be. One word may be several.
-enum Role : unsigned {
-  kNumber = 1 << 0,
-  kWhole = 1 << 1,    ///< a number with no fraction
-  kOrdinal = 1 << 2,  ///< "3rd"
-  kCount = 1 << 3,    ///< a number, or what stands for one before a unit: "a", "few"
-  kScale = 1 << 4,    ///< "hundred"
-  kMonth = 1 << 5,    ///< from 1
-  kWeekday = 1 << 6,  ///< from Monday, 0
-  kUnit = 1 << 7,     ///< a TimeUnit
-  kShift = 1 << 8,    ///< "last", "this" and "next": -1, 0 and 1
-  kPart = 1 << 9,     ///< a DayPart
-  kCurrency = 1 << 10,
-  kCountable = 1 << 11,  ///< a noun or pronoun that tells how many: "wife" 1, "twins" 2
-  kVague = 1 << 12,      ///< leaves a number open: "or", "over"
-};
+// The roles that a word can have, as bits. One word may have several.
+inline constexpr unsigned kNumber = 1 << 0;
+inline constexpr unsigned kWhole = 1 << 1;    ///< a number with no fraction, up to a million
+inline constexpr unsigned kOrdinal = 1 << 2;  ///< "3rd"
+inline constexpr unsigned kCount = 1 << 3;    ///< a number, or "a" or "few" before a unit
+inline constexpr unsigned kScale = 1 << 4;    ///< "hundred"
+inline constexpr unsigned kMonth = 1 << 5;    ///< from 1
+inline constexpr unsigned kWeekday = 1 << 6;  ///< from Monday, 0
+inline constexpr unsigned kUnit = 1 << 7;     ///< a TimeUnit
+inline constexpr unsigned kShift = 1 << 8;    ///< "last", "this" and "next": -1, 0 and 1
+inline constexpr unsigned kPart = 1 << 9;     ///< a DayPart
+inline constexpr unsigned kCurrency = 1 << 10;
+inline constexpr unsigned kCountable = 1 << 11;  ///< tells how many: "wife" 1, "twins" 2
+inline constexpr unsigned kVague = 1 << 12;      ///< leaves a number open: "or", "over"
 
 enum class TimeUnit { minute, hour, day, week, fortnight, month, quarter, year };
 enum class DayPart { morning, afternoon, evening, night };

@@ -23,6 +23,7 @@ Example framed(const std::string& text,
 
 std::vector<std::string> spans_of(const Example& example) {
   std::vector<std::string> all;
+  all.reserve(example.spans.size());
   for (const Span& span : example.spans)
     all.push_back(fmt::format("{}={}", span.label, substring(example.text, span.start, span.end)));
   return all;

@@ -205,7 +205,7 @@ TEST(Values, Periods) {
                                          {"a fortnight", R"({"type":"relative","days":14})"},
                                          {"the 2nd of each month", R"({"type":"periodic"})"},
                                          {"lately", ""},
-                 {"3 night in June", ""},
+                                         {"3 night in June", ""},
                                          {"3-5 days", ""},
                                          {"last 5000 years", ""},
                                          {"for days", ""}});
