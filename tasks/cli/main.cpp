@@ -412,11 +412,11 @@ void add_options(CLI::App& app, ServeCommand& c) {
   // CLI11 would pass over a variable that fails an option's own check, and leave the server open.
   app.final_callback([&] {
     const auto is_plain = [](unsigned char own) {
-      return std::isalnum(own) != 0 || std::string_view("-._~").contains(static_cast<char>(own));
+      return std::isalnum(own) != 0 || std::string_view("-._").contains(static_cast<char>(own));
     };
     const bool is_given = app.count("--token") > 0 || std::getenv("REEL_TOKEN") != nullptr;
     if (is_given && (c.options.token.empty() || !std::ranges::all_of(c.options.token, is_plain)))
-      throw CLI::ValidationError("the token must be one or more letters, digits and - . _ ~");
+      throw CLI::ValidationError("the token must be one or more letters, digits and - . _");
   });
 }
 

@@ -21,10 +21,15 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
+using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostBodyBytes = 1 << 20, kMostHeadBytes = 16 << 10, kMostConnections = 1000;
+constexpr std::size_t kMostJobs = 512, kMostJobBytes = 32 << 20;  // that wait for a worker
+constexpr std::size_t kReadBytes = 4096;
 constexpr auto kLongestIdle = 75s;  // longer than the minute for which proxies keep a connection
+
+Response too_busy() { return failure(503, "the server is too busy; try again later"); }
 
 class Connection;
 
@@ -34,6 +39,7 @@ struct Hub {
   std::chrono::milliseconds timeout;
   asio::thread_pool* workers = nullptr;
   std::set<Connection*> connections;
+  std::size_t jobs = 0, job_bytes = 0;
   bool is_closing = false;
 };
 
@@ -50,17 +56,32 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Connection& operator=(const Connection&) = delete;
   ~Connection() { hub_.connections.erase(this); }
 
-  void await_request() {
-    if (buffer_.size() > 0) return read_head({});
-    if (hub_.is_closing) return;
-    is_idle_ = true;
-    allow(kLongestIdle);
-    socket_.async_wait(tcp::socket::wait_read, then(&Connection::read_head));
+  void await_request(bool is_first) {
+    while (buffer_.size() > 0 &&
+           std::isspace(*static_cast<const unsigned char*>(buffer_.data().data())) != 0)
+      buffer_.consume(1);  // some clients end a body with a line end
+    if (buffer_.size() > 0) return read_head();
+    if (hub_.is_closing) return hang_up(1s);
+    if (!is_first) idle_since_ = Clock::now();
+    is_waiting_ = true;
+    allow(is_first ? hub_.timeout : kLongestIdle);
+    socket_.async_read_some(buffer_.prepare(kReadBytes), [self = shared_from_this(), is_first](
+                                                             error_code error, std::size_t bytes) {
+      self->is_waiting_ = false;
+      self->idle_since_ = Clock::time_point::max();
+      self->buffer_.commit(bytes);
+      if (!error) self->await_request(is_first);
+    });
   }
 
-  void close_if_idle() {
+  /// The latest time, unless it is between requests.
+  Clock::time_point idle_since() const { return idle_since_; }
+
+  /// Ends it soon, unless it is in the middle of a request.
+  void dismiss() {
     error_code ignored;
-    if (is_idle_ && socket_.available(ignored) == 0) std::ignore = socket_.close(ignored);
+    if (is_waiting_ && socket_.available(ignored) == 0) std::ignore = socket_.close(ignored);
+    if (is_hung_up_) allow(1s);
   }
 
  private:
@@ -77,7 +98,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     deadline_.expires_after(time);
     deadline_.async_wait([weak = weak_from_this()](error_code error) {
       const auto self = weak.lock();
-      if (self && self->deadline_.expiry() <= std::chrono::steady_clock::now())
+      if (self && self->deadline_.expiry() <= Clock::now())
         std::ignore = self->socket_.close(error);
     });
   }
@@ -89,9 +110,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
             view(request[http::field::authorization])};
   }
 
-  void read_head(error_code error) {
-    is_idle_ = false;
-    if (error) return;
+  void read_head() {
     allow(hub_.timeout);
     parser_.emplace();
     parser_->header_limit(kMostHeadBytes);
@@ -103,7 +122,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (error) return refuse_unreadable(error);
     if (std::optional<Response> refusal = hub_.service.refusal(head()))
       return send(std::move(*refusal));
-    if (!boost::beast::iequals(parser_->get()[http::field::expect], "100-continue"))
+    if (parser_->get().version() < 11 ||
+        !boost::beast::iequals(parser_->get()[http::field::expect], "100-continue"))
       return read_body({});
     constexpr std::string_view kGoOn = "HTTP/1.1 100 Continue\r\n\r\n";
     asio::async_write(socket_, asio::buffer(kGoOn.data(), kGoOn.size()),
@@ -120,13 +140,23 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (error) return refuse_unreadable(error);
     // So that /health is answered however busy the workers are.
     if (parser_->get().method() != http::verb::post) return send(hub_.service.answer(head(), ""));
+    const std::size_t bytes = parser_->get().body().size();
+    if (hub_.jobs >= kMostJobs || hub_.job_bytes + bytes > kMostJobBytes) return send(too_busy());
+    ++hub_.jobs;
+    hub_.job_bytes += bytes;
     allow(24h);
     // The sockets' thread must not run out of work meanwhile, and must be the one to let go of
     // this.
     auto back = asio::prefer(socket_.get_executor(), asio::execution::outstanding_work.tracked);
-    asio::post(*hub_.workers, [self = shared_from_this(), back]() mutable {
-      Response response = self->hub_.service.answer(self->head(), self->parser_->get().body());
-      asio::post(back, [self = std::move(self), response = std::move(response)]() mutable {
+    asio::post(*hub_.workers, [self = shared_from_this(), back, bytes,
+                               stale = Clock::now() + hub_.timeout]() mutable {
+      // By then its client has likely given up, and asked again.
+      Response response = Clock::now() > stale ? too_busy()
+                                               : self->hub_.service.answer(
+                                                     self->head(), self->parser_->get().body());
+      asio::post(back, [self = std::move(self), response = std::move(response), bytes]() mutable {
+        --self->hub_.jobs;
+        self->hub_.job_bytes -= bytes;
         self->send(std::move(response));
       });
     });
@@ -164,16 +194,22 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const bool is_all_read = parser_->is_done();
     std::string().swap(response_.body());  // an idle connection keeps no large buffers
     parser_.reset();
-    if (goes_on) return await_request();
-    error = socket_.shutdown(tcp::socket::shutdown_send, error);
-    if (!is_all_read) discard_the_rest(error);
+    if (goes_on) return await_request(false);
+    hang_up(is_all_read || hub_.is_closing ? 1s : hub_.timeout);
   }
 
-  /// Closing on unread bytes resets the connection, and the client would lose the refusal.
+  /// Closing on unread bytes resets the connection, and the client would lose its answer.
+  void hang_up(std::chrono::milliseconds patience) {
+    is_hung_up_ = true;
+    allow(patience);
+    error_code ignored;
+    discard_the_rest(socket_.shutdown(tcp::socket::shutdown_send, ignored));
+  }
+
   void discard_the_rest(error_code error) {
     buffer_.clear();
     if (!error)
-      socket_.async_read_some(buffer_.prepare(kMostHeadBytes), then(&Connection::discard_the_rest));
+      socket_.async_read_some(buffer_.prepare(kReadBytes), then(&Connection::discard_the_rest));
   }
 
   tcp::socket socket_;
@@ -182,7 +218,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   boost::beast::flat_buffer buffer_{4 * kMostHeadBytes};
   std::optional<http::request_parser<http::string_body>> parser_;
   http::response<http::string_body> response_;
-  bool is_idle_ = false;
+  Clock::time_point idle_since_ = Clock::time_point::max();
+  bool is_waiting_ = false, is_hung_up_ = false;
 };
 
 class Listener {
@@ -201,14 +238,16 @@ class Listener {
     if (hub_.connections.size() >= kMostConnections) return accept_later();
     acceptor_.async_accept([this](error_code error, tcp::socket socket) {
       if (error) return accept_later();  // such as for want of file descriptors
-      std::make_shared<Connection>(std::move(socket), hub_)->await_request();
+      std::make_shared<Connection>(std::move(socket), hub_)->await_request(true);
       accept();
     });
   }
 
-  /// Those that only wait make room.
+  /// The one that has been idle longest makes room.
   void accept_later() {
-    for (Connection* own : hub_.connections) own->close_if_idle();
+    const auto oldest = std::ranges::min_element(hub_.connections, {}, &Connection::idle_since);
+    if (oldest != hub_.connections.end() && (*oldest)->idle_since() != Clock::time_point::max())
+      (*oldest)->dismiss();
     pause_.expires_after(20ms);
     pause_.async_wait([this](error_code /*error*/) { accept(); });
   }
@@ -217,7 +256,7 @@ class Listener {
     hub_.is_closing = true;
     signals_.clear();  // so a second signal ends the process at once
     acceptor_.close();
-    for (Connection* own : hub_.connections) own->close_if_idle();
+    for (Connection* own : hub_.connections) own->dismiss();
   }
 
   tcp::acceptor acceptor_;

@@ -27,15 +27,19 @@ void LiveModel::load() {
 }
 
 bool LiveModel::reload_if_changed() {
+  constexpr int kLooksBetweenTries = 20;  // as a failure may have been for want of memory
   const Stamp now = stamp();
-  if (std::exchange(seen_, now) == now) return false;
+  const std::string earlier = status().error;
+  const bool is_due = !earlier.empty() && ++looks_ % kLooksBetweenTries == 0;
+  if (std::exchange(seen_, now) == now && !is_due) return false;
   try {
     load();
+    return true;
   } catch (const std::exception& error) {
     const std::scoped_lock lock(mutex_);
     status_.error = error.what();
+    return status_.error != earlier;
   }
-  return true;
 }
 
 LiveModel::Status LiveModel::status() const {

@@ -24,7 +24,7 @@ class LiveModel {
                                   std::optional<Moment> now);
   Status status() const;
 
-  /// For one thread. Returns whether the file has changed since the last look.
+  /// For one thread. Returns whether the status has changed.
   bool reload_if_changed();
 
  private:
@@ -41,6 +41,7 @@ class LiveModel {
   std::filesystem::path path_;
   Device device_;
   Stamp seen_;
+  unsigned looks_ = 0;
   mutable std::mutex mutex_;  // of what follows, and of each Loaded's `idle`
   std::shared_ptr<Loaded> loaded_;
   Status status_;

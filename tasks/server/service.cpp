@@ -14,6 +14,7 @@ using nlohmann::json;
 constexpr std::size_t kMostTexts = 10'000;
 
 json object_in(std::string_view body) {
+  if (body.contains('\0')) throw Error("the body is not JSON in UTF-8: it has a NUL byte");
   json request;
   try {
     request = json::parse(body);
@@ -90,6 +91,12 @@ const Route* route_of(const Head& head) {
   return found != kRoutes.end() ? found : nullptr;
 }
 
+std::string in_lower_case(std::string_view header) {
+  std::string text(header);
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
 /// Takes as long wherever they differ.
 bool is_secret(std::string_view given, std::string_view secret) {
   unsigned difference = given.size() == secret.size() ? 0 : 1;
@@ -101,8 +108,9 @@ bool is_secret(std::string_view given, std::string_view secret) {
 /// A web page can make its own name lead to 127.0.0.1, but its requests then carry that name.
 bool names_this_machine(std::string_view host) {
   if (host.starts_with('[')) return true;  // an IPv6 address
-  const std::string_view name = host.substr(0, host.find(':'));
-  return name == "localhost" || name.find_first_not_of("0123456789.") == name.npos;
+  const std::string name = in_lower_case(host.substr(0, host.find(':')));
+  return name == "localhost" || name == "localhost." ||
+         name.find_first_not_of("0123456789.") == name.npos;
 }
 
 }  // namespace
@@ -110,8 +118,8 @@ bool names_this_machine(std::string_view host) {
 Response failure(int status, std::string_view message) { return {status, error_json(message)}; }
 
 bool Service::has_token(const Head& head) const {
-  constexpr std::string_view kScheme = "Bearer ", kKey = "token=";
-  if (head.authorization.starts_with(kScheme) &&
+  constexpr std::string_view kScheme = "bearer ", kKey = "token=";
+  if (in_lower_case(head.authorization).starts_with(kScheme) &&
       is_secret(head.authorization.substr(kScheme.size()), token_))
     return true;
   const std::string_view query = head.target.substr(head.target.find('?') + 1);

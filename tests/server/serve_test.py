@@ -123,6 +123,16 @@ class Serve(unittest.TestCase):
         self.assertIn(b" 400 ", raw.recv(1000))
         self.assertEqual(self.parse()[0], 200)
 
+    def test_stray_line_ends_lose_no_answer(self):
+        self.start()
+        body = json.dumps({"texts": [TEXT] * 400}).encode()
+        request = b"POST /model/parse/batch HTTP/1.%d\r\nContent-Length: %d\r\n\r\n%s"
+        raw = self.connect()
+        raw.sendall(request % (1, len(body), body) + b"\r\n" + request % (0, len(body), body))
+        time.sleep(0.1)
+        raw.sendall(b"\r\n")
+        self.assertEqual(raw.makefile("rb").read().count(b"intent_ranking"), 800)
+
     def test_needs_its_token(self):
         self.start("--token", "s3cret")
         for path, headers, status in [
@@ -130,7 +140,7 @@ class Serve(unittest.TestCase):
             ("/status?token=s3cre", {}, 401),
             ("/status", {"Authorization": "Bearer s3crett"}, 401),
             ("/status?a=b&token=s3cret", {}, 200),
-            ("/status", {"Authorization": "Bearer s3cret", "Host": "nlu.example"}, 200),
+            ("/status", {"Authorization": "bearer s3cret", "Host": "nlu.example"}, 200),
             ("/health", {}, 200),
         ]:
             self.assertEqual(self.ask(path, headers=headers)[0], status, (path, headers))
