@@ -22,6 +22,13 @@ bool starts_unclear(Words words) {
          });
 }
 
+/// By the noun at the front. In "my son's friends" and "double rooms", what is counted comes later.
+std::optional<double> implied_by(Words words) {
+  const Lexeme& noun = words.front();
+  if (words.size() > 1 && noun.value == 1 && noun.text != "i") return std::nullopt;
+  return noun.value;
+}
+
 /// Of one thing in a list: "two adults", "a double room", "my 3 year old".
 std::optional<double> count_of(Words words) {
   static const WordPattern age = "<number> -? <unit> -? old";
@@ -43,9 +50,7 @@ std::optional<double> count_of(Words words) {
         return std::nullopt;
     } else if (const Lexeme& word = words.front(); word.is(kCountable) && !implied) {
       describes = word.text != "i";
-      // In "my son's friends" and "double rooms", what is counted comes later.
-      const bool counts = words.size() == 1 || word.value != 1 || word.text == "i";
-      if (counts) implied = word.value;
+      implied = implied_by(words);
     }
   }
   return number ? number : implied;
