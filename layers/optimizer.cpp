@@ -40,7 +40,7 @@ Optimizer::Optimizer(Rule rule, const Parameters& parameters, const OptimizerOpt
     parameters_.push_back(parameter);
     const Tensor value = parameter.value().on(*context_);
     const Tensor& touched = parameter.touched();
-    state_.insert(state_.end(), {parameter.grad(), touched});  // which freezing would free
+    gradients_.append_range(std::array{parameter.grad(), touched});  // which freezing would free
     trainables_.push_back(
         {.rows = touched.defined() ? value.size(0) : 1,
          .width = touched.defined() ? value.shape().without(0).count() : value.count(),

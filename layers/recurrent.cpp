@@ -135,4 +135,8 @@ void CarriedState::clear() {
   if (c_.defined()) c_.fill(0);
 }
 
+std::vector<Tensor> CarriedState::tensors() const {
+  return c_.defined() ? std::vector{h_, c_} : std::vector{h_};
+}
+
 }  // namespace reel

@@ -36,6 +36,16 @@ endif()
 # CLI11 is slow to compile, and runs once.
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+# Each of these is a target that the library never names.
+if(REEL_EXPORT)
+  add_subdirectory(onnx)
+endif()
+if(REEL_DOWNLOADS)
+  add_subdirectory(downloads)
+endif()
+if(REEL_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()
 if(REEL_SERVER)
   find_package(Boost 1.74 CONFIG REQUIRED)  # Beast, which is all headers
   file(GLOB server_sources CONFIGURE_DEPENDS server/*.cpp)

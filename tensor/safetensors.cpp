@@ -160,7 +160,27 @@ template std::vector<float> SafetensorsReader::values(const Stored&, Witness);
 template std::vector<int> SafetensorsReader::values(const Stored&, Witness);
 template std::vector<std::int8_t> SafetensorsReader::values(const Stored&, Witness);
 
+void visit_bytes(const Tensor& tensor, FunctionRef<std::string_view> visit) {
+  constexpr Index kPiece = 1 << 18;  // stays in the cache
+  const Tensor dense = tensor.contiguous();
+  const Index size = dense.count() * size_of(dense.type());
+  std::string piece;
+  for (Index at = 0; at < size; at += kPiece) {
+    piece.resize(std::min(kPiece, size - at));
+    dense.context().backend().download(piece.data(), static_cast<const char*>(dense.data()) + at,
+                                       std::ssize(piece));
+    visit(piece);
+  }
+}
+
 void save_safetensors(const std::filesystem::path& path, const TensorFile& file) {
+  AtomicFile out(path);
+  write_safetensors(out, file);
+  out.commit();
+}
+
+void write_safetensors(AtomicFile& out, const TensorFile& file) {
+  const std::filesystem::path& path = out.path();
   nlohmann::json header = nlohmann::json::object();
   if (!file.metadata.empty()) header[kMetadata] = file.metadata;
   Index end = 0;
@@ -194,19 +214,13 @@ void save_safetensors(const std::filesystem::path& path, const TensorFile& file)
     throw Error("cannot write {}: its metadata is over the format's 100 MB", path.string());
   }
 
-  AtomicFile out(path);
   out.write({reinterpret_cast<const char*>(&header_bytes), sizeof header_bytes});
   out.write(text);
-  for (const auto& [name, tensor] : file.tensors) {
-    std::string bytes(tensor.count() * size_of(tensor.type()), '\0');
-    tensor.context().backend().download(bytes.data(), tensor.contiguous().data(),
-                                        std::ssize(bytes));
-    out.write(bytes);
-  }
+  for (const auto& [name, tensor] : file.tensors)
+    visit_bytes(tensor, [&](std::string_view bytes) { out.write(bytes); });
   for (const auto& [name, bytes] : file.bytes) {
     out.write({reinterpret_cast<const char*>(bytes.values.data()), bytes.values.size()});
   }
-  out.commit();
 }
 
 TensorFile load_safetensors(Context& context, const std::filesystem::path& path) {

@@ -47,8 +47,8 @@ constexpr double random_sample(const RandomArgs& args, std::uint32_t key, Index 
 
 constexpr std::uint32_t row_key(const DropoutArgs& args, Index row) {
   const bool ragged = args.sequence != nullptr;
-  const std::uint32_t example = random_bits(array_key(args.key), ragged ? args.sequence[row] : row);
-  return random_bits(example, ragged ? args.position[row] : 0);
+  const Index example = args.key.first_example + (ragged ? args.sequence[row] : row);
+  return random_bits(random_bits(array_key(args.key), example), ragged ? args.position[row] : 0);
 }
 
 /// A unit is dropped when the top 24 of its bits are below this.

@@ -36,9 +36,16 @@ struct Recipe {
   std::optional<std::string> date_order;
 };
 
-struct TrainCommand {
+/// What every command that trains takes, about the run itself.
+struct RunOptions {
+  std::filesystem::path output, log;
+  bool resume = false;
+  std::map<std::string, std::string> settings;  // by name, the options that shape the model
+};
+
+struct TrainCommand : RunOptions {
   Paths data, dev;
-  std::filesystem::path output, log, report;
+  std::filesystem::path report;
   ReadOptions reading;
   DeviceChoice device;
   Recipe recipe;
@@ -122,6 +129,17 @@ struct QuantizeCommand {
   DeviceChoice device{.name = "cpu"};
 };
 
+struct ExportCommand {
+  std::filesystem::path model, output;
+};
+
+struct DataGetCommand {
+  std::string name;
+  std::filesystem::path output;  // may be empty
+};
+
+std::vector<std::string> data_set_names();
+
 struct CheckCommand {
   DeviceChoice device{.needs_sound_card = false};
   std::string scope = "all";
@@ -137,8 +155,8 @@ struct TrigramDatasetCommand {
   DeviceChoice device{.name = "cpu"};
 };
 
-struct TrigramTrainCommand {
-  std::filesystem::path folder, output, log;
+struct TrigramTrainCommand : RunOptions {
+  std::filesystem::path folder;
   ReadOptions reading;
   DeviceChoice device;
   std::string method = "lm";
@@ -161,9 +179,8 @@ struct TrigramRescoreCommand {
   DeviceChoice device{.name = "cpu"};
 };
 
-struct LmTrainCommand {
+struct LmTrainCommand : RunOptions {
   Paths text, dev;
-  std::filesystem::path output, log;
   ReadOptions reading;
   DeviceChoice device;
   std::string unit = "char", cell = "lstm";
@@ -196,6 +213,8 @@ int run(const EvalCommand& command);
 int run(const PredictCommand& command);
 int run(const ServeCommand& command);
 int run(const QuantizeCommand& command);
+int run(const ExportCommand& command);
+int run(const DataGetCommand& command);
 int run(const CheckCommand& command);
 int run(const TrigramDatasetCommand& command);
 int run(const TrigramTrainCommand& command);

@@ -23,12 +23,14 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
   reel predict MODEL [TEXT...]   print a JSON line for each text, or each line of standard input
   reel serve MODEL               answer over HTTP, as Rasa does, with a page to try sentences
   reel quantize MODEL -o COPY    make a smaller and faster copy, with 8-bit weights
+  reel export MODEL -o FILE.onnx write it for ONNX Runtime
   reel add MODEL DATA... -o NEW  give a retriever more examples
   reel crossval DATA...          train and test on each fold in turn
   reel tune DATA... -o MODEL     search for better settings
   reel stats DATA...             count examples and labels, and find conflicts
   reel convert DATA... -o FILE   write examples in another format
   reel grammar DATA...           print the templates and values that the examples use
+  reel data get NAME             download a public data set
   reel check                     compare a device's kernels with the reference
 
   reel trigram dataset CORPUS... -o DIR   set a trigram's sentences beside real ones
@@ -427,6 +429,25 @@ void add_options(CLI::App& app, QuantizeCommand& c) {
   add_device_options(app, c.device);
 }
 
+void add_options(CLI::App& app, ExportCommand& c) {
+  app.description("Write a model for ONNX Runtime, with a script beside it that calls it");
+  app.add_option("MODEL", c.model, "A trained model")->required();
+  app.add_option("-o,--output", c.output, "The file to write")
+      ->type_name("FILE.onnx")
+      ->required()
+      ->check([](const std::string& path) {
+        return path.ends_with(".onnx") ? "" : "must end in .onnx";
+      });
+}
+
+void add_options(CLI::App& app, DataGetCommand& c) {
+  app.description("Download a public data set, and check it against its checksums");
+  app.add_option("NAME", c.name, "The data set")
+      ->required()
+      ->check(CLI::IsMember(data_set_names()));
+  app.add_option("-o,--output", c.output, "The folder to write (default: data/NAME)");
+}
+
 void add_options(CLI::App& app, CheckCommand& c) {
   app.description(
       "Compare a device's kernels with the reference. auto is the GPU, if there is one.");
@@ -610,6 +631,8 @@ constexpr auto kCommands =
                             {"predict", parse_and_run<PredictCommand>},
                             {"serve", parse_and_run<ServeCommand>},
                             {"quantize", parse_and_run<QuantizeCommand>},
+                            {"export", parse_and_run<ExportCommand>},
+                            {"data get", parse_and_run<DataGetCommand>},
                             {"trigram dataset", parse_and_run<TrigramDatasetCommand>},
                             {"trigram train", parse_and_run<TrigramTrainCommand>},
                             {"trigram compare", parse_and_run<TrigramCompareCommand>},
@@ -621,7 +644,7 @@ constexpr auto kCommands =
 
 int dispatch(std::span<char*> arguments) {
   const std::string_view first = arguments.empty() ? "" : arguments[0];
-  const std::size_t words = first == "trigram" || first == "lm" ? 2 : 1;
+  const std::size_t words = first == "trigram" || first == "lm" || first == "data" ? 2 : 1;
   if (arguments.size() < words) {
     std::fputs(kUsage, stderr);
     return kWrongCall;

@@ -1,3 +1,4 @@
+#include <reel/tasks/train/ranks.h>
 #include <reel/tasks/train/trainer.h>
 #include <reel/tensor/math.h>
 
@@ -146,6 +147,8 @@ class Trainer {
 };
 
 }  // namespace
+
+int TrainListener::processes() const { return ranks != nullptr ? ranks->count() : 1; }
 
 EpochReport train(Context& context, Task& task, const TrainOptions& options,
                   const TrainListener& listener) {

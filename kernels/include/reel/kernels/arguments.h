@@ -157,8 +157,9 @@ struct ScatterArgs {
 /// position and unit, so that it depends on neither device, thread count nor packing.
 struct RandomKey {
   std::uint64_t seed;
-  const int* step;  ///< on the device, so that a replayed step draws afresh
-  int draw;         ///< which of the step's arrays this is
+  const int* step;        ///< on the device, so that a replayed step draws afresh
+  int draw;               ///< which of the step's arrays this is
+  int first_example = 0;  ///< where this part begins, of a batch that processes share
 };
 
 enum class Distribution { uniform, normal };

@@ -37,6 +37,9 @@ class Optimizer {
   /// The norm of the gradients at the last step, before clipping. Kept only when clipping.
   const Tensor& grad_norm() const { return grad_norm_; }
 
+  /// What it remembers between steps. Put back with the weights, these continue a run exactly.
+  const std::vector<Tensor>& state() const { return state_; }
+
  private:
   Tensor keep_zeros(const Shape& shape, std::optional<DType> type = {});
 
@@ -44,8 +47,8 @@ class Optimizer {
   Rule rule_;
   OptimizerOptions options_;
   std::vector<Parameter> parameters_;
-  std::vector<Tensor> state_;
-  std::vector<kernels::Trainable> trainables_;  // points into the two above
+  std::vector<Tensor> state_, gradients_;
+  std::vector<kernels::Trainable> trainables_;  // points into the three above
   Tensor learning_rate_, steps_, grad_norm_;    // on the device, so that a step can be replayed
 };
 

@@ -112,6 +112,8 @@ class CarriedState {
   State on(Tape& tape) const;
   void keep(const State& state);
   void clear();
+  /// h and, for an LSTM, c: for a checkpoint to save and to put back.
+  std::vector<Tensor> tensors() const;
 
  private:
   Tensor h_, c_;  // at fixed addresses, so that a step can be replayed

@@ -15,6 +15,8 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  const std::filesystem::path& path() const { return path_; }
+
   void write(std::string_view bytes);
   void commit();
 

@@ -41,12 +41,14 @@ class Context {
   }
 
   /// Names the next array of random numbers: the seed, the step, and a count within the step.
-  kernels::RandomKey next_draw() { return {seed_, step_counter(), draws_++}; }
+  kernels::RandomKey next_draw() { return {seed_, step_counter(), draws_++, first_example_}; }
   /// Moves the random stream on to a new step. Each training tape does this.
   void begin_step();
   int step();
   /// Puts the random stream back at the start of a step.
   void set_step(int step);
+  /// Batches are parts of larger ones, from this example on, and draw the masks that those would.
+  void set_first_example(int first) { first_example_ = first; }
 
   /// Host memory for bookkeeping, which the innermost Scope gives back.
   kernels::Arena& host_arena() { return host_arena_; }
@@ -71,7 +73,7 @@ class Context {
   std::uint64_t seed_;
   bool spare_rows_, loading_;
   std::shared_ptr<void> step_;  // one int, on the device
-  int draws_ = 0;
+  int draws_ = 0, first_example_ = 0;
 };
 
 /// While a Scope is open, new tensors come from the context's arena, which costs no allocation.

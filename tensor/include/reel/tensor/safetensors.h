@@ -1,5 +1,6 @@
 #pragma once
 
+#include <reel/tensor/atomic_file.h>
 #include <reel/tensor/tensor.h>
 
 #include <cstdint>
@@ -25,6 +26,11 @@ struct TensorFile {
 
 /// An existing file is replaced only once the new one is whole.
 void save_safetensors(const std::filesystem::path& path, const TensorFile& file);
+/// The same, but it leaves the `commit` to the caller.
+void write_safetensors(AtomicFile& out, const TensorFile& file);
+
+/// Shows `visit` a tensor's bytes as a file would hold them, a piece at a time.
+void visit_bytes(const Tensor& tensor, FunctionRef<std::string_view> visit);
 
 /// Reads F32, F64, I32 and I8 tensors; the first two become the device's own type. Every size is
 /// checked against the file before memory is taken for it.

@@ -57,6 +57,15 @@ class Task {
 
   /// On the dev data, if there is any.
   virtual std::optional<Evaluation> validate() = 0;
+
+  /// What a step leaves for the next, beside the weights. A checkpoint keeps it.
+  virtual std::vector<Tensor> carried() const { return {}; }
+
+  /// When processes share a batch, and this one has uploaded its `own` part: what that part's loss
+  /// counts for in the whole's. This suits a mean over the examples.
+  virtual double weigh(std::span<const int> own, std::span<const int> whole) {
+    return static_cast<double>(own.size()) / static_cast<double>(whole.size());
+  }
 };
 
 }  // namespace reel

@@ -40,10 +40,20 @@ struct EpochReport {
   bool best = false;  ///< the best on dev so far
 };
 
-/// The trainer prints nothing: it tells these, which may be empty. One that throws ends the run.
+class Checkpoints;
+class Ranks;
+
+/// The trainer's ties to the program around it. Each may be empty.
 struct TrainListener {
+  // The trainer prints nothing: it tells these. One that throws ends the run.
   std::function<void(const Progress&)> on_progress;
   std::function<void(const EpochReport&)> on_epoch;
+
+  Checkpoints* checkpoints = nullptr;  ///< keeps the run's state, and gives back an earlier one's
+  Ranks* ranks = nullptr;              ///< the processes that share each batch
+
+  /// 1 without ranks.
+  int processes() const;
 };
 
 struct ModelListener : TrainListener {
