@@ -6,6 +6,7 @@
 #include <reel/tasks/data/read.h>
 #include <reel/tasks/lm/text_model.h>
 #include <reel/tasks/nlu/cross_validation.h>
+#include <reel/tasks/recipe.h>
 #include <reel/tasks/trigram/model.h>
 
 #include <cstdint>
@@ -21,20 +22,6 @@ namespace reel::cli {
 constexpr int kFailure = 1, kWrongCall = 2;
 
 using Paths = std::vector<std::filesystem::path>;
-
-/// The options that say what intent and slot model to train.
-struct Recipe {
-  std::string preset = "default";
-  // Those that are given override the preset.
-  std::optional<std::string> cell, optimizer;
-  std::optional<int> epochs, batch, hidden, layers, bptt;
-  std::optional<double> learning_rate, dropout, recurrent_dropout, fallback, threshold;
-  std::optional<std::uint64_t> seed;
-  std::string encoder, method = "mlp";
-  bool fine_tune = false;
-  std::map<std::string, ValueType> value_types;
-  std::optional<std::string> date_order;
-};
 
 /// What every command that trains takes, about the run itself.
 struct RunOptions {

@@ -32,7 +32,7 @@ int run(const ConvertCommand& command) {
     refuse_to_replace({input}, {command.output, command.output / input.filename()});
   };
   Dataset data = read_dataset(command.data, reading);
-  if (command.weak) align_if_asked(reading, data.examples);
+  if (command.weak) align_if_asked(reading, data.examples, notes_to_user());
   write_examples(data, command.output, command.to);
   return 0;
 }

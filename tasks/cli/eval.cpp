@@ -1,29 +1,16 @@
 #include <fmt/format.h>
+#include <reel/tasks/assess.h>
 #include <reel/tasks/data/corpus.h>
 #include <reel/tasks/json.h>
 #include <reel/tasks/predictor.h>
 
-#include <algorithm>
-
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/scores_view.h"
-#include "cli/slots.h"
 #include "model_file.h"
 
 namespace reel::cli {
 namespace {
-
-void warn_of_unseen(std::string_view kind, const std::vector<LabelScore>& scores,
-                    const std::vector<std::string>& known) {
-  std::vector<std::string> unseen;
-  for (const LabelScore& score : scores) {
-    if (score.gold > 0 && !std::ranges::contains(known, score.label)) unseen.push_back(score.label);
-  }
-  if (unseen.empty()) return;
-  say(fmt::format("reel: {} that the model never saw count as errors: {}", kind,
-                  fmt::join(unseen, ", ")));
-}
 
 std::string score_text(const TextModel& model, const EvalCommand& command) {
   const TextScores scores = model.score(read_running_text(command.data, command.reading));
@@ -45,13 +32,8 @@ int run(const EvalCommand& command) {
   }
   PageFile page(command.report);
   const auto predictor = make_predictor(file);
-  ReadOptions reading = command.reading;
-  reading.multi_label |= predictor->labels().multi_label;
-  const std::vector<Example> examples = read_examples(command.data, reading);
-  check_dated(examples);
-  const Scores scores = predictor->evaluate(examples);
-  warn_of_unseen("intents", scores.intents, predictor->labels().intents);
-  warn_of_unseen("slot types", scores.slots, predictor->labels().slot_types);
+  const ReadOptions reading = reading_for(*predictor, command.reading);
+  const Scores scores = assess(*predictor, read_examples(command.data, reading), reading);
   page.write(evaluation_report("Scores of " + command.model.filename().string(), figures_of(scores),
                                scores, predictor->history()));
   print(command.json ? to_json(scores) + '\n' : describe(scores, figures_of(scores)));

@@ -4,10 +4,10 @@
 #include <reel/tasks/data/write.h>
 #include <reel/tasks/learn/lessons.h>
 #include <reel/tasks/nlu/settings.h>
+#include <reel/tasks/option_ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
-#include <cmath>
 #include <span>
 
 #include "cli/commands.h"
@@ -46,24 +46,22 @@ constexpr const char* kUsage = R"(Train and run small recurrent networks.
 reel COMMAND --help lists a command's options.
 )";
 
-/// Passes a number for which `holds` is true. `what` completes "must be".
-CLI::Validator number(const std::string& what, bool (*holds)(double)) {
+CLI::Validator number(RealRange range) {
   const auto check = [=](const std::string& text) {
     double value = 0;
-    const bool valid =
-        CLI::detail::lexical_cast(text, value) && std::isfinite(value) && holds(value);
-    return valid ? "" : fmt::format("must be {}, not {}", what, text);
+    const bool valid = CLI::detail::lexical_cast(text, value) && range.holds(value);
+    return valid ? "" : fmt::format("must be {}, not {}", range.what(), text);
   };
   return {check, ""};
 }
 
 /// Also drops leading zeros, which would otherwise make it octal.
-CLI::Validator whole_number(Index least, Index most) {
+CLI::Validator whole_number(WholeRange range) {
   const auto check = [=](std::string& text) {
     Index value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
-      return fmt::format("must be a whole number from {} to {}, not {}", least, most, text);
+    if (error != std::errc() || end != text.data() + text.size() || !range.holds(value)) {
+      return fmt::format("must be {}, not {}", range.what(), text);
     }
     text = std::to_string(value);
     return std::string();
@@ -79,7 +77,7 @@ void add_device_options(CLI::App& app, DeviceChoice& device) {
       ->check(is_device)
       ->capture_default_str();
   app.add_option("--threads", device.threads, "CPU threads (default: every core)")
-      ->transform(whole_number(1, 1024));
+      ->transform(whole_number(kThreadRange));
   device.warn = [](const std::string& warning) { say("reel: " + warning); };
 }
 
@@ -96,12 +94,7 @@ void add_encoding_option(CLI::App& app, ReadOptions& reading) {
 
 void add_seed_option(CLI::App& app, auto& seed) {
   app.add_option("--seed", seed, "Decides every random choice (default: 1)")
-      ->transform(whole_number(0, std::numeric_limits<Index>::max()));
-}
-
-CLI::Validator rate() {
-  return number("a number that is at least 0 and below 1",
-                [](double x) { return x >= 0 && x < 1; });
+      ->transform(whole_number(kSeedRange));
 }
 
 void add_now_option(CLI::App& app, std::optional<Moment>& now, const std::string& help) {
@@ -137,7 +130,7 @@ void add_value_options(CLI::App& app, Recipe& c) {
       ->allow_extra_args(false);
   app.add_option("--date-order", c.date_order,
                  "How to read 3/4 (default: as the data does, or dmy)")
-      ->check(CLI::IsMember({"dmy", "mdy"}));
+      ->check(CLI::IsMember(date_order_names()));
 }
 
 void add_reading_options(CLI::App& app, ReadOptions& reading) {
@@ -163,14 +156,15 @@ void add_reading_options(CLI::App& app, ReadOptions& reading) {
 void add_training_options(CLI::App& app, auto& settings, const std::string& hidden,
                           const std::string& batch) {
   app.add_option("--hidden", settings.hidden, "Hidden units in a layer (default: " + hidden + ")")
-      ->transform(whole_number(1, 4096));
+      ->transform(whole_number(kHiddenRange));
   app.add_option("--epochs", settings.epochs, "Run exactly this many (default: as the data needs)")
-      ->transform(whole_number(1, 1'000'000));
+      ->transform(whole_number(kEpochRange));
   app.add_option("--batch", settings.batch, "Sequences in each step (default: " + batch + ")")
-      ->transform(whole_number(1, 65'536));
+      ->transform(whole_number(kBatchRange));
   app.add_option("--lr", settings.learning_rate, "The learning rate")
-      ->check(number("a number above 0, such as 0.01", [](double x) { return x > 0; }));
-  app.add_option("--dropout", settings.dropout, "On word vectors and hidden layers")->check(rate());
+      ->check(number(kLearningRateRange));
+  app.add_option("--dropout", settings.dropout, "On word vectors and hidden layers")
+      ->check(number(kShareRange));
 }
 
 void add_log_option(CLI::App& app, std::filesystem::path& log) {
@@ -187,9 +181,9 @@ void add_page_option(CLI::App& app, const std::string& name, std::filesystem::pa
 
 void add_recurrent_options(CLI::App& app, auto& settings) {
   app.add_option("--layers", settings.layers, "Hidden layers (default: 1)")
-      ->transform(whole_number(1, 16));
+      ->transform(whole_number(kLayerRange));
   app.add_option("--recurrent-dropout", settings.recurrent_dropout, "On the state between steps")
-      ->check(rate());
+      ->check(number(kShareRange));
 }
 
 CLI::Option* add_encoder_option(CLI::App& app, std::string& encoder, const std::string& purpose) {
@@ -201,28 +195,22 @@ CLI::Option* add_encoder_option(CLI::App& app, std::string& encoder, const std::
       ->check([](const std::string& name) { return name.empty() ? "cannot be empty" : ""; });
 }
 
-/// An option that the method would pass over is more likely a mistake than meant.
-void refuse_unused_options(const CLI::App& app, const std::string& method) {
-  if (method == "mlp") return;
-  if (app.get_option_no_throw("--minutes") != nullptr)
+/// What the library refuses of a recipe is a wrong call.
+void check_recipe(const CLI::App& app, const Recipe& recipe) {
+  if (recipe.method != "mlp" && app.get_option_no_throw("--minutes") != nullptr)
     throw CLI::ValidationError("only --method mlp can be tuned");
-  std::vector<std::string> unused = {"--fine-tune", "--preset",  "--cell",
-                                     "--optimizer", "--bptt",    "--layers",
-                                     "--hidden",    "--dropout", "--recurrent-dropout"};
-  unused.append_range(method == "qa" ? std::vector{"--fallback"}
-                                     : std::vector{"--epochs", "--batch", "--lr"});
-  if (app.get_option_no_throw("--dev") != nullptr && app.count("--report") == 0)
-    unused.emplace_back("--dev");
-  for (const std::string& name : unused) {
-    if (app.count(name) > 0)
-      throw CLI::ValidationError(fmt::format("{} does nothing with --method {}", name, method));
+  const CLI::Option* dev = app.get_option_no_throw("--dev");
+  try {
+    recipe.check(dev != nullptr && dev->count() > 0 && app.count("--report") == 0);
+  } catch (const Error& error) {
+    throw CLI::ValidationError(error.what());
   }
 }
 
 void add_recipe_options(CLI::App& app, Recipe& c) {
   CLI::Option* encoder = add_encoder_option(app, c.encoder, "to build on");
   app.add_option("--method", c.method, "How to use the encoder")
-      ->check(CLI::IsMember({"mlp", "retriever", "qa"}))
+      ->check(CLI::IsMember(method_names()))
       ->capture_default_str()
       ->needs(encoder);
   app.add_flag("--fine-tune", c.fine_tune,
@@ -230,24 +218,24 @@ void add_recipe_options(CLI::App& app, Recipe& c) {
       ->needs(encoder);
   app.add_option("--preset", c.preset, "The model and recipe to start from")
       ->check(CLI::IsMember(preset_names()))
-      ->capture_default_str();
+      ->default_str("default");
   app.add_option("--cell", c.cell, "What reads the words (default: lstm)")
       ->check(CLI::IsMember(encoder_names()));
   app.add_option("--optimizer", c.optimizer, "How weights are updated (default: adamw)")
       ->check(CLI::IsMember(optimizer_names()));
   app.add_option("--bptt", c.bptt, "Stop gradients every this many words (default: never)")
-      ->transform(whole_number(0, 1'000'000));
+      ->transform(whole_number(kBpttRange));
   app.add_option("--fallback", c.fallback,
                  "The share of right answers to give up, to catch off-topic text (default: 0.01)")
-      ->check(rate());
+      ->check(number(kShareRange));
   app.add_option("--threshold", c.threshold,
                  "The confidence that each of several intents needs (default: 0.4)")
-      ->check(rate());
+      ->check(number(kShareRange));
   add_value_options(app, c);
   add_recurrent_options(app, c);
   add_training_options(app, c, "128, or 192 for much data with slots", "32");
   add_seed_option(app, c.seed);
-  app.parse_complete_callback([&] { refuse_unused_options(app, c.method); });
+  app.parse_complete_callback([&] { check_recipe(app, c); });
 }
 
 void add_options(CLI::App& app, TrainCommand& c) {
@@ -279,7 +267,7 @@ void add_options(CLI::App& app, TuneCommand& c) {
   app.description(
       "Search for better settings, starting from those given, and print the winning command");
   app.add_option("--minutes", c.minutes, "The time to take")
-      ->check(number("a number above 0", [](double x) { return x > 0; }))
+      ->check(number({"a number above 0", [](double x) { return x > 0; }}))
       ->capture_default_str();
   app.final_callback([&] {
     constexpr auto kLeftOut =
@@ -310,10 +298,10 @@ void add_options(CLI::App& app, CrossvalCommand& c) {
          "k folds (the default), or one of NLU++'s three over 20 folds")
       ->check(CLI::IsMember(protocols));
   app.add_option("--folds", c.folds, "k, for the protocol folds")
-      ->transform(whole_number(2, 1000))
+      ->transform(whole_number({2, 1000}))
       ->capture_default_str();
   app.add_option("--runs", c.runs, "Make only the first so many runs")
-      ->transform(whole_number(1, 1000));
+      ->transform(whole_number({1, 1000}));
   app.add_option("--test", c.test, "Another domain to test on, by the labels that both share")
       ->allow_extra_args(false);
   app.add_flag("--json", c.json, "Print one JSON object, with scores from 0 to 1");
@@ -362,7 +350,7 @@ void add_options(CLI::App& app, GrammarCommand& c) {
   app.add_option("DATA", c.data, "Files or folders of examples")->required();
   CLI::Option* json = app.add_flag("--json", c.json, "Print one JSON object, with all of them");
   app.add_option("--top", c.top, "How many to show of each")
-      ->transform(whole_number(1, 1'000'000'000))
+      ->transform(whole_number({1, 1'000'000'000}))
       ->capture_default_str()
       ->excludes(json);
   add_weak_option(app, c.reading.frames);
@@ -388,7 +376,7 @@ void add_options(CLI::App& app, PredictCommand& c) {
   app.add_flag("--explain", c.explain, "Have a retriever show the examples behind each answer");
   add_now_option(app, c.now, "What dates and times count from (default: the local clock)");
   app.add_option("--batch", c.batch, "The most lines to answer at once")
-      ->transform(whole_number(1, 65'536))
+      ->transform(whole_number(kBatchRange))
       ->capture_default_str();
   add_device_options(app, c.device);
 }
@@ -400,7 +388,7 @@ void add_options(CLI::App& app, ServeCommand& c) {
                  "The address to listen on; beyond this machine it needs a token")
       ->capture_default_str();
   app.add_option("--port", c.options.port, "0 takes any that is free")
-      ->transform(whole_number(0, 65'535))
+      ->transform(whole_number({0, 65'535}))
       ->capture_default_str();
   app.add_option(
          "--token", c.options.token,
@@ -408,7 +396,7 @@ void add_options(CLI::App& app, ServeCommand& c) {
       ->envname("REEL_TOKEN");
   app.add_option("--timeout", c.options.timeout,
                  "Seconds for a client to send a request, or to take its answer")
-      ->check(number("from 0.1 to 3600", [](double x) { return x >= 0.1 && x <= 3600; }))
+      ->check(number({"from 0.1 to 3600", [](double x) { return x >= 0.1 && x <= 3600; }}))
       ->capture_default_str();
   add_device_options(app, c.device);
   // CLI11 would pass over a variable that fails an option's own check, and leave the server open.
@@ -467,10 +455,10 @@ void add_options(CLI::App& app, TrigramDatasetCommand& c) {
   app.add_option("-o,--output", c.output, "The folder to write")->required();
   app.add_option("--size", c.options.size,
                  "Training sentences of each class (default: up to 100,000)")
-      ->transform(whole_number(10, 100'000'000));
+      ->transform(whole_number({10, 100'000'000}));
   app.add_option("--order", c.options.order,
                  "Of the n-gram model that makes the fakes (default: 3)")
-      ->transform(whole_number(1, NgramModel::kMostOrder));
+      ->transform(whole_number({1, NgramModel::kMostOrder}));
   app.add_option("--format", c.reading.format,
                  "prose, or sentences for one a line (default: told from the text)")
       ->check(CLI::IsMember({"prose", "sentences"}));
@@ -487,7 +475,7 @@ void add_options(CLI::App& app, TrigramTrainCommand& c) {
       ->check(CLI::IsMember({"lm", "direct"}))
       ->capture_default_str();
   app.add_option("--order", c.settings.order, "Of the n-gram model of real text (default: 5)")
-      ->transform(whole_number(1, NgramModel::kMostOrder));
+      ->transform(whole_number({1, NgramModel::kMostOrder}));
   add_log_option(app, c.log);
   add_training_options(app, c.settings, "256; 128 for direct", "by the data's size");
   add_seed_option(app, c.settings.seed);
@@ -541,7 +529,7 @@ void add_options(CLI::App& app, LmTrainCommand& c) {
       ->capture_default_str();
   app.add_option("--bptt", c.settings.bptt,
                  "Tokens that gradients cross (default: 64 characters or 32 words)")
-      ->transform(whole_number(1, 10'000));
+      ->transform(whole_number({1, 10'000}));
   add_recurrent_options(app, c.settings);
   add_log_option(app, c.log);
   add_training_options(app, c.settings, "by the text's length", "up to 32");
@@ -557,11 +545,11 @@ void add_options(CLI::App& app, LmSampleCommand& c) {
   app.add_option("--prompt", c.options.prompt, "The text to go on from");
   app.add_option("--temperature", c.options.temperature,
                  "Lower is safer and higher is wilder; 0 always takes the likeliest")
-      ->check(number("a number that is at least 0", [](double x) { return x >= 0; }))
+      ->check(number(kTemperatureRange))
       ->capture_default_str();
   app.add_option("--length", c.options.length,
                  "Tokens to write (default: 500 characters or 120 words)")
-      ->transform(whole_number(0, 100'000'000));
+      ->transform(whole_number(kSampleLengthRange));
   add_seed_option(app, c.options.seed);
   add_device_options(app, c.device);
 }

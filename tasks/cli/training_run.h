@@ -1,17 +1,13 @@
 #pragma once
 
+#include <reel/tasks/output_guard.h>
+
 #include <fstream>
 
 #include "cli/commands.h"
 #include "cli/progress_view.h"
 
 namespace reel::cli {
-
-/// Throws if an output is one of the inputs. Empty paths do not count.
-void refuse_to_replace(const Paths& inputs, const Paths& outputs);
-
-/// Throws if there is a file there already, and it is no model.
-void refuse_unless_model(const std::filesystem::path& output);
 
 /// What the commands that train share: outputs that are checked first, progress, and the log.
 class TrainingRun {
