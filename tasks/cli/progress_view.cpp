@@ -13,6 +13,7 @@ namespace reel::cli {
 namespace {
 
 constexpr int kBarCells = 20;
+constexpr double kMegabyte = 1e6;
 constexpr int kMostEpochLines = 50;
 constexpr std::chrono::milliseconds kRedrawEvery{100};
 
@@ -59,14 +60,18 @@ void ProgressView::show(const Progress& progress) {
                                       progress.examples_per_second, seconds / 60, seconds % 60));
 }
 
-void ProgressView::show_download(const std::string& file, Index done, Index total) {
-  constexpr Index kMegabyte = 1'000'000;
-  total = std::max(total, done);
-  if (total < kMegabyte) return;
-  if (std::exchange(downloading_, file) != file) show("downloading " + file);
+void ProgressView::show_bytes(Index done, Index total) {
   if (!is_time_to_draw()) return;
-  draw_bar(static_cast<double>(done) / static_cast<double>(total),
-           fmt::format("{} of {} MB", done / kMegabyte, total / kMegabyte));
+  const double so_far = static_cast<double>(done) / kMegabyte;
+  const double all = static_cast<double>(total) / kMegabyte;
+  draw_bar(so_far / all, fmt::format("{:.1f} of {:.1f} MB", so_far, all));
+}
+
+void ProgressView::show_download(const std::string& file, Index done, Index total) {
+  total = std::max(total, done);
+  if (static_cast<double>(total) < kMegabyte) return;
+  if (std::exchange(downloading_, file) != file) show("downloading " + file);
+  show_bytes(done, total);
 }
 
 void ProgressView::show(const EpochReport& report) {

@@ -19,7 +19,9 @@ class ProgressView {
   void show(const EpochReport& report);
   void show(const std::string& note);
 
-  /// Only large files show.
+  /// A download's bar.
+  void show_bytes(Index done, Index total);
+  /// A line that names the file, and its bar. Only large files show.
   void show_download(const std::string& file, Index done, Index total);
 
   /// One that shows all it hears.

@@ -2,9 +2,7 @@
 
 #include <re2/re2.h>
 #include <reel/kernels/error.h>
-#include <reel/tensor/atomic_file.h>
 
-#include <cstdlib>
 #include <fstream>
 
 #include "data/lines.h"
@@ -17,16 +15,13 @@ namespace fs = std::filesystem;
 
 constexpr long kOk = 200, kUnauthorised = 401, kForbidden = 403, kNotFound = 404;
 
-std::string setting(const char* name, const std::string& usual = {}) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : usual;
+bool is_on(const char* name) {
+  return RE2::FullMatch(environment_setting(name), "(?i)1|on|yes|true");
 }
 
-bool is_on(const char* name) { return RE2::FullMatch(setting(name), "(?i)1|on|yes|true"); }
-
 fs::path folder_setting(const char* name, const fs::path& usual) {
-  const std::string path = setting(name, usual);
-  return path.starts_with("~/") ? setting("HOME") + path.substr(1) : path;
+  const std::string path = environment_setting(name, usual);
+  return path.starts_with("~/") ? environment_setting("HOME") + path.substr(1) : path;
 }
 
 fs::path hub_home() {
@@ -40,18 +35,11 @@ std::string first_word_of(const fs::path& file) {
 }
 
 HttpRequest request_for(std::string url) {
-  const std::string token =
-      setting("HF_TOKEN", first_word_of(folder_setting("HF_TOKEN_PATH", hub_home() / "token")));
+  const std::string token = environment_setting(
+      "HF_TOKEN", first_word_of(folder_setting("HF_TOKEN_PATH", hub_home() / "token")));
   return {.url = std::move(url),
           .token = is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") ? "" : token,
-          .patience = number_in<int>(setting("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(10)};
-}
-
-void write_file(const fs::path& path, std::string_view content) {
-  fs::create_directories(path.parent_path());
-  AtomicFile file(path);
-  file.write(content);
-  file.commit();
+          .patience = number_in<int>(environment_setting("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(10)};
 }
 
 bool is_commit(const std::string& text) { return RE2::FullMatch(text, "[0-9a-f]{40}"); }
@@ -106,11 +94,10 @@ bool HubModel::find_commit() {
   if (!RE2::PartialMatch(reply.headers, R"((?im)^x-repo-commit: *([0-9a-f]{40})\s)", &commit_)) {
     throw Error("the server did not name the model's commit, as a hub does");
   }
-  write_file(cache_ / "refs/main", commit_);
+  keep_download(cache_ / "refs/main", commit_);
   return true;
 }
 
-// A file stays in memory until it is whole, so that not even a killed download leaves part of one.
 std::optional<fs::path> HubModel::fetch(const std::string& file) {
   constexpr Index kMostBytes = Index{1} << 31;
   fs::path path = cache_ / "snapshots" / commit_ / file;
@@ -118,16 +105,10 @@ std::optional<fs::path> HubModel::fetch(const std::string& file) {
   if (fs::exists(path)) return path;
   if (fs::exists(absence)) return std::nullopt;
   expect_online(file);
-  std::string content;
   HttpRequest request = request_for(url_of(commit_, file));
-  request.on_body = [&](std::string_view bytes, Index total) {
-    if (std::max(total, std::ssize(content)) > kMostBytes)
-      throw Error("it is over the limit of 2 GiB");
-    if (content.empty()) content.reserve(total);
-    content += bytes;
-    if (listener_ && !is_on("HF_HUB_DISABLE_PROGRESS_BARS"))
-      listener_(file, std::ssize(content), total);
-  };
+  request.most_bytes = kMostBytes;
+  if (listener_ && !is_on("HF_HUB_DISABLE_PROGRESS_BARS"))
+    request.on_progress = [&](Index done, Index total) { listener_(file, done, total); };
   const HttpReply reply = ask(request);
   if (reply.status == kNotFound) {
     absences_.push_back(absence);
@@ -135,17 +116,16 @@ std::optional<fs::path> HubModel::fetch(const std::string& file) {
   }
   if (reply.status != kOk)
     throw Error("the hub answered HTTP {} for {}; {}", reply.status, file, kHowToGoOn);
-  write_file(path, content);
+  keep_download(path, reply.body);
   return path;
 }
 
 void HubModel::remember_absences() const {
-  for (const fs::path& absence : absences_) write_file(absence, "");
+  for (const fs::path& absence : absences_) keep_download(absence, "");
 }
 
 std::string HubModel::url_of(const std::string& revision, const std::string& file) const {
-  std::string hub = setting("HF_ENDPOINT", "https://huggingface.co");
-  if (hub.ends_with('/')) hub.pop_back();
+  const std::string hub = server_setting("HF_ENDPOINT", "https://huggingface.co");
   return fmt::format("{}/{}/resolve/{}/{}", hub, name_, revision, file);
 }
 

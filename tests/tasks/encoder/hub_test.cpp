@@ -1,11 +1,8 @@
 // Downloads, from a hub on the loopback address.
 
-#include <arpa/inet.h>
-#include <unistd.h>
-
 #include <atomic>
-#include <thread>
 
+#include "support/loopback_server.h"
 #include "tasks/cli/cli_fixture.h"
 #include "tasks/encoder/tiny_encoder.h"
 
@@ -19,47 +16,25 @@ constexpr std::string_view kCommit = "0123456789abcdef0123456789abcdef01234567";
 /// Serves a folder as the model us/tiny, whose weights lie behind a redirect, as on the real hub.
 class FakeHub {
  public:
-  explicit FakeHub(fs::path folder) : folder_(std::move(folder)) {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    auto* any = reinterpret_cast<sockaddr*>(&address);
-    if (bind(socket_, any, size) != 0 || listen(socket_, 8) != 0 ||
-        getsockname(socket_, any, &size) != 0)
-      throw Error("cannot listen");
-    port = ntohs(address.sin_port);
-    server_ = std::jthread([this] {
-      for (int client = 0; (client = accept(socket_, nullptr, nullptr)) >= 0; close(client))
-        answer(client);
-    });
-  }
+  explicit FakeHub(fs::path folder) : folder_(std::move(folder)) {}
 
-  ~FakeHub() {
-    shutdown(socket_, SHUT_RDWR);
-    server_.join();
-    close(socket_);
-  }
+  int port() const { return server_.port(); }
 
-  int port = 0;
   std::atomic<bool> breaks_off = false, needs_token = false, token_went_elsewhere = false;
   std::atomic<int> requests = 0, requests_for_weights = 0;
 
  private:
-  void answer(int client) {
-    std::string request;
-    for (char c = 0; !request.ends_with("\r\n\r\n") && read(client, &c, 1) == 1;) request += c;
-    std::string method, path;
-    std::istringstream(request) >> method >> path;
+  void answer(const LoopbackServer::Call& call) {
+    const std::string& path = call.path;
     ++requests;
     const auto reply = [&](int status, const std::string& body = "",
                            const std::string& header = "") {
-      const std::string text = fmt::format(
-          "HTTP/1.1 {} -\r\nX-Repo-Commit: {}\r\n{}Connection: close\r\nContent-Length: "
-          "{}\r\n\r\n{}",
-          status, kCommit, header, body.size(), method == "GET" ? body : "");
-      send(client, text.data(), text.size() - (breaks_off && path == "/weights" ? 1000 : 0),
-           MSG_NOSIGNAL);
+      std::string text =
+          call.reply(status, body, fmt::format("X-Repo-Commit: {}\r\n{}", kCommit, header));
+      if (breaks_off && path == "/weights") text.resize(text.size() - 1000);
+      call.send(text);
     };
-    const bool has_token = request.contains("Authorization: Bearer secret");
+    const bool has_token = call.request.contains("Authorization: Bearer secret");
     if (path == "/weights") {
       ++requests_for_weights;
       token_went_elsewhere = has_token;
@@ -68,13 +43,12 @@ class FakeHub {
     if (!path.starts_with("/us/tiny/resolve/") || (needs_token && !has_token)) return reply(401);
     const fs::path file = folder_ / fs::path(path).filename();
     if (file.extension() == ".safetensors")
-      return reply(302, "", fmt::format("Location: http://localhost:{}/weights\r\n", port));
+      return reply(302, "", fmt::format("Location: http://localhost:{}/weights\r\n", port()));
     reply(fs::exists(file) ? 200 : 404, contents(file));
   }
 
   fs::path folder_;
-  int socket_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  std::jthread server_;
+  LoopbackServer server_{[this](const auto& call) { answer(call); }};
 };
 
 class Hub : public Cli {
@@ -83,7 +57,7 @@ class Hub : public Cli {
     return fmt::format(
         "unset HF_HUB_CACHE HF_HUB_OFFLINE HF_TOKEN HF_TOKEN_PATH; export no_proxy='*' "
         "HF_HOME=home HF_ENDPOINT=http://127.0.0.1:{} {}; reel stats test --encoder {}",
-        hub.port, settings, name);
+        hub.port(), settings, name);
   }
 
   FakeHub hub{write_tiny_encoder(dir / "tiny")};
