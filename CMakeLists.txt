@@ -11,6 +11,7 @@ option(REEL_BUILD_TASKS "Build reel::tasks and the program, and not just reel::c
 option(REEL_SERVER "Build reel serve" ${PROJECT_IS_TOP_LEVEL})
 option(REEL_EXPORT "Build reel export" ${PROJECT_IS_TOP_LEVEL})
 option(REEL_DOWNLOADS "Build reel data get" ${PROJECT_IS_TOP_LEVEL})
+option(REEL_MPI "Let training run under mpirun, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(REEL_PYTHON_MODULE "Build the Python module, as pip does" OFF)
 option(REEL_INSTALL "Add reel to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
 option(REEL_CUDA "Build the CUDA backend, if nvcc is found" ON)

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <reel/tasks/distil.h>
 #include <reel/tasks/frames/aligner.h>
 #include <reel/tasks/option_ranges.h>
@@ -171,6 +171,30 @@ Maker::Maker(Recipe recipe, const ReadOptions& reading, const Dataset& data,
   if (!recipe_.encoder.empty()) settings_.encoder = find_encoder(recipe_.encoder, on_download);
   if (recipe_.method == "qa" && !source.empty()) questions_ = read_descriptions(source);
   warn_of_idle_options(recipe_, settings_.architecture, reading);
+}
+
+RunIdentity Maker::identity(const Dataset& data, std::span<const Example> dev) const {
+  RunIdentity all = identity_of(recipe_);
+  all.add("--method", recipe_.method);
+  all.add("--preset", recipe_.preset.value_or("default"));
+  all.add("--cell", recipe_.cell);
+  all.add("--optimizer", recipe_.optimizer);
+  all.add("--layers", recipe_.layers);
+  all.add("--bptt", recipe_.bptt);
+  all.add("--recurrent-dropout", recipe_.recurrent_dropout);
+  all.add("--threshold", recipe_.threshold);
+  all.add("--seed", settings_.training.seed);
+  all.add("--fine-tune", recipe_.fine_tune);
+  all.add("--multi-label", settings_.architecture.multi_label);
+  all.add_examples("the data", data.examples);
+  all.add_examples("the dev data", dev);
+  all.add_hints("the data's lists and patterns", data.hints);
+  all.add_text("the questions", fmt::format("{}{}", questions_.intents, questions_.slots));
+  if (!settings_.encoder.empty()) {
+    for (const std::string name : {"config.json", "model.safetensors"})
+      all.add_file("the encoder's " + name, settings_.encoder / name);
+  }
+  return all;
 }
 
 TrainedModel Maker::make(const Device& device, Dataset data, const std::vector<Example>& dev,

@@ -26,8 +26,7 @@ using Paths = std::vector<std::filesystem::path>;
 /// What every command that trains takes, about the run itself.
 struct RunOptions {
   std::filesystem::path output, log;
-  bool resume = false;
-  std::map<std::string, std::string> settings;  // by name, the options that shape the model
+  bool resume = false, checkpoints = true;
 };
 
 struct TrainCommand : RunOptions {

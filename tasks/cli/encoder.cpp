@@ -18,7 +18,7 @@ std::filesystem::path encoder_folder(const std::string& name) {
 }
 
 int run(const AddCommand& command) {
-  TrainingRun run(command.output, {}, command.reading);
+  TrainingRun run({command.output}, command.reading);
   refuse_unless_model(command.output);
   const Retriever before = Retriever::load(command.model, choose_device(command.device));
   const Dataset more = read_dataset(command.data, run.reading());

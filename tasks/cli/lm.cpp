@@ -8,14 +8,22 @@
 namespace reel::cli {
 
 int run(const LmTrainCommand& command) {
-  TrainingRun run(command.output, command.log, command.reading);
+  TrainingRun run(command, command.reading);
   const std::string text = read_running_text(command.text, run.reading());
   const std::string dev = read_running_text(command.dev, run.reading());
   TextModelSettings settings = command.settings;
   settings.unit = command.unit == "word" ? Unit::word : Unit::character;
   settings.cell = kernels::cell_named(command.cell).value_or(settings.cell);
-  const Device device = choose_device(command.device);
-  run.save(train_text_model(device, text, dev, settings, run.start()));
+  const Device device = run.open(command.device);
+  RunIdentity identity = identity_of(settings);
+  identity.add("--unit", command.unit);
+  identity.add("--cell", command.cell);
+  identity.add("--layers", settings.layers);
+  identity.add("--bptt", settings.bptt);
+  identity.add("--recurrent-dropout", settings.recurrent_dropout);
+  identity.add_text("the text", text);
+  identity.add_text("the dev text", dev);
+  run.save(train_text_model(device, text, dev, settings, run.start(identity)));
   return 0;
 }
 

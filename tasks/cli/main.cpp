@@ -11,6 +11,7 @@
 #include <span>
 
 #include "cli/commands.h"
+#include "cli/interrupts.h"
 #include "cli/output.h"
 
 namespace reel::cli {
@@ -171,6 +172,12 @@ void add_log_option(CLI::App& app, std::filesystem::path& log) {
   app.add_option("--log", log, "Write a JSON line for each epoch to this file");
 }
 
+void add_checkpoint_options(CLI::App& app, RunOptions& run) {
+  app.add_flag("--resume", run.resume, "Go on from MODEL.checkpoint, if a run left one")
+      ->excludes(
+          app.add_flag_callback("--no-checkpoints", [&] { run.checkpoints = false; }, "Keep none"));
+}
+
 /// The ending keeps a model or data from being replaced by mistake.
 void add_page_option(CLI::App& app, const std::string& name, std::filesystem::path& page,
                      const std::string& help) {
@@ -238,8 +245,8 @@ void add_recipe_options(CLI::App& app, Recipe& c) {
   app.parse_complete_callback([&] { check_recipe(app, c); });
 }
 
-void add_options(CLI::App& app, TrainCommand& c) {
-  app.description("Train an intent and slot model. The defaults are the default preset's.");
+/// What train and tune share.
+void add_lesson_options(CLI::App& app, TrainCommand& c) {
   app.add_option("DATA", c.data, "Files or folders of examples")->required();
   app.add_option("-o,--output", c.output, "The model to write")->required();
   app.add_option("--dev", c.dev, "Examples that choose the best epoch")->allow_extra_args(false);
@@ -262,8 +269,14 @@ void add_options(CLI::App& app, TrainCommand& c) {
   add_device_options(app, c.device);
 }
 
+void add_options(CLI::App& app, TrainCommand& c) {
+  app.description("Train an intent and slot model. The defaults are the default preset's.");
+  add_lesson_options(app, c);
+  add_checkpoint_options(app, c);
+}
+
 void add_options(CLI::App& app, TuneCommand& c) {
-  add_options(app, static_cast<TrainCommand&>(c));
+  add_lesson_options(app, c);
   app.description(
       "Search for better settings, starting from those given, and print the winning command");
   app.add_option("--minutes", c.minutes, "The time to take")
@@ -429,7 +442,9 @@ void add_options(CLI::App& app, ExportCommand& c) {
 }
 
 void add_options(CLI::App& app, DataGetCommand& c) {
-  app.description("Download a public data set, and check it against its checksums");
+  app.description(
+      "Download a public data set, and check it against its checksums. REEL_DATA_MIRROR names "
+      "another server.");
   app.add_option("NAME", c.name, "The data set")
       ->required()
       ->check(CLI::IsMember(data_set_names()));
@@ -474,6 +489,7 @@ void add_options(CLI::App& app, TrigramTrainCommand& c) {
   app.add_option("--method", c.method, "lm: language models against the trigram; direct: a BiLSTM")
       ->check(CLI::IsMember({"lm", "direct"}))
       ->capture_default_str();
+  add_checkpoint_options(app, c);
   app.add_option("--order", c.settings.order, "Of the n-gram model of real text (default: 5)")
       ->transform(whole_number({1, NgramModel::kMostOrder}));
   add_log_option(app, c.log);
@@ -531,6 +547,7 @@ void add_options(CLI::App& app, LmTrainCommand& c) {
                  "Tokens that gradients cross (default: 64 characters or 32 words)")
       ->transform(whole_number({1, 10'000}));
   add_recurrent_options(app, c.settings);
+  add_checkpoint_options(app, c);
   add_log_option(app, c.log);
   add_training_options(app, c.settings, "by the text's length", "up to 32");
   add_seed_option(app, c.settings.seed);
@@ -661,5 +678,6 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     reel::cli::say(std::string("reel: ") + error.what());
   }
+  reel::cli::end_if_interrupted();
   return reel::cli::kFailure;
 }

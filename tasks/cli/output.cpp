@@ -7,6 +7,11 @@
 #include <system_error>
 
 namespace reel::cli {
+namespace {
+
+bool is_quiet = false;
+
+}  // namespace
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -14,7 +19,11 @@ void print(std::string_view text) {
   }
 }
 
-void say(std::string_view line) { std::fputs((printable(line) + '\n').c_str(), stderr); }
+void say(std::string_view line) {
+  if (!is_quiet) std::fputs((printable(line) + '\n').c_str(), stderr);
+}
+
+void keep_quiet(bool quiet) { is_quiet = quiet; }
 
 std::string printable(std::string_view text, std::string_view allowed) {
   std::string shown;

@@ -12,6 +12,9 @@ void print(std::string_view text);
 /// One line on standard error.
 void say(std::string_view line);
 
+/// Makes `say` do nothing, as on all ranks but the first.
+void keep_quiet(bool quiet);
+
 /// Users' text with its control characters escaped, so that it cannot drive the terminal.
 std::string printable(std::string_view text, std::string_view allowed = "");
 

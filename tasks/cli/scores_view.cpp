@@ -26,13 +26,14 @@ std::string describe(const Scores& scores, const std::vector<Figure>& figures,
 }
 
 PageFile::PageFile(std::filesystem::path path) : path_(std::move(path)) {
-  if (!path_.empty()) file_.emplace(path_);
+  if (is_wanted()) const AtomicFile can_be_written(path_);
 }
 
-void PageFile::write(const Report& report) {
-  if (!file_) return;
-  file_->write(to_html(report));
-  file_->commit();
+void PageFile::write(const Report& report) const {
+  if (!is_wanted()) return;
+  AtomicFile file(path_);
+  file.write(to_html(report));
+  file.commit();
   say("wrote " + path_.string());
 }
 

@@ -14,12 +14,11 @@ class PageFile {
  public:
   explicit PageFile(std::filesystem::path path);
 
-  bool is_wanted() const { return file_.has_value(); }
-  void write(const Report& report);
+  bool is_wanted() const { return !path_.empty(); }
+  void write(const Report& report) const;
 
  private:
   std::filesystem::path path_;
-  std::optional<AtomicFile> file_;
 };
 
 }  // namespace reel::cli

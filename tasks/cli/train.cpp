@@ -19,8 +19,9 @@ namespace reel::cli {
 namespace {
 
 /// With spans for their frames, and with the examples that a teacher labels.
-Lessons read_lessons(const TrainCommand& command, ReadOptions reading, const Device& device) {
-  const std::filesystem::path& aligned = command.aligned;
+Lessons read_lessons(const TrainCommand& command, const TrainingRun& run, const Device& device) {
+  ReadOptions reading = run.reading();
+  const std::filesystem::path aligned = run.writes() ? command.aligned : "";
   refuse_to_replace({aligned}, {command.output, command.log});
   reading.on_file = [&, also = reading.on_file](const std::filesystem::path& input) {
     also(input);
@@ -65,22 +66,24 @@ std::string quoted(const std::string& word) {
 }  // namespace
 
 int run(const TrainCommand& command) {
-  TrainingRun run(command.output, command.log, command.reading);
-  PageFile page(command.report);
-  const Device device = choose_device(command.device);
-  auto [data, dev] = read_lessons(command, run.reading(), device);
+  TrainingRun run(command, command.reading);
+  PageFile page(run.writes() ? command.report : "");
+  const Device device = run.open(command.device);
+  auto [data, dev] = read_lessons(command, run, device);
   const Maker maker = maker_of(command, data);
-  const TrainedModel model = maker.make(device, std::move(data), dev, run.start());
+  const ModelListener listener = run.start(maker.identity(data, dev));
+  const TrainedModel model = maker.make(device, std::move(data), dev, listener);
   std::visit([&](const auto& own) { run.save(own); }, model);
   write_report(page, *predictor_of(model), dev);
   return 0;
 }
 
 int run(const TuneCommand& command) {
-  TrainingRun run(command.output, command.log, command.reading);
+  if (is_one_of_several()) throw Error("tune follows the clock, so ranks cannot share it");
+  TrainingRun run(command, command.reading);
   PageFile page(command.report);
   const Device device = choose_device(command.device);
-  const auto [data, dev] = read_lessons(command, run.reading(), device);
+  const auto [data, dev] = read_lessons(command, run, device);
   const Settings settings = maker_of(command, data).settings();
   const Tuned tuned = tune(device, data, dev, settings, 60 * command.minutes, run.start());
   run.save(tuned.model);

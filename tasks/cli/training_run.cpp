@@ -3,24 +3,59 @@
 #include <reel/tasks/json.h>
 #include <reel/tensor/atomic_file.h>
 
+#include "cli/output.h"
+
 namespace reel::cli {
 
 namespace fs = std::filesystem;
 
-TrainingRun::TrainingRun(fs::path output, fs::path log, ReadOptions reading)
-    : output_(std::move(output)), log_path_(std::move(log)), reading_(std::move(reading)) {
+TrainingRun::TrainingRun(const RunOptions& options, ReadOptions reading)
+    : options_(writes() ? options : RunOptions{.checkpoints = options.checkpoints}),
+      reading_(std::move(reading)) {
+  keep_quiet(!writes());
   reading_.on_file = [this](const fs::path& input) {
-    refuse_to_replace({input}, {output_, log_path_});
+    refuse_to_replace({input}, {options_.output, options_.log});
   };
-  const AtomicFile can_be_written(output_);
-  if (!log_path_.empty() && same_file(log_path_, output_))
-    throw Error("--log and -o both name {}", log_path_.string());
+  if (!writes()) return;
+  const AtomicFile can_be_written(options_.output);
+  if (!options_.log.empty() && same_file(options_.log, options_.output))
+    throw Error("--log and -o both name {}", options_.log.string());
+}
+
+TrainingRun::~TrainingRun() { keep_quiet(false); }
+
+Device TrainingRun::open(const DeviceChoice& choice) {
+  precision_ = choice.precision;
+  return choose_device(job_ ? for_rank(choice, *job_) : choice);
+}
+
+ModelListener TrainingRun::start(RunIdentity identity) {
+  identity.add("reel's version", REEL_VERSION);
+  identity.add("--precision", precision_);
+  identity.add("the number of ranks", job_ ? job_->count() : 1);
+  if (job_) {
+    expect_same_run(*job_, identity);
+    say(fmt::format("{} ranks share each batch", job_->count()));
+  }
+  refuse_unless_model(options_.output);
+  if (options_.checkpoints) {
+    interrupts_.emplace(checkpoints_.emplace(
+        CheckpointOptions{.folder = writes() ? checkpoint_folder(options_.output) : "",
+                          .identity = std::move(identity),
+                          .resume = options_.resume,
+                          .note = [this](const std::string& line) { view_.show(line); }}));
+  }
+  ModelListener listener = start();
+  listener.checkpoints = checkpoints_ ? &*checkpoints_ : nullptr;
+  listener.ranks = job_.get();
+  return listener;
 }
 
 ModelListener TrainingRun::start() {
-  refuse_unless_model(output_);
-  refuse_unless_like(log_path_, "log", 0, R"({"epoch":)");
-  if (!log_path_.empty()) log_.open(log_path_);
+  if (!writes()) return {};
+  refuse_unless_model(options_.output);
+  refuse_unless_like(options_.log, "log", 0, R"({"epoch":)");
+  if (!options_.log.empty()) log_.open(options_.log);
   check_log();
   ModelListener listener = view_.listener();
   listener.on_epoch = [this](const EpochReport& report) {
@@ -33,7 +68,8 @@ ModelListener TrainingRun::start() {
 
 void TrainingRun::check_log() const {
   if (!log_)
-    throw Error("cannot write {}: {}", log_path_.string(), std::generic_category().message(errno));
+    throw Error("cannot write {}: {}", options_.log.string(),
+                std::generic_category().message(errno));
 }
 
 }  // namespace reel::cli

@@ -28,12 +28,19 @@ int run(const TrigramDatasetCommand& command) {
 }
 
 int run(const TrigramTrainCommand& command) {
-  TrainingRun run(command.output, command.log, command.reading);
+  TrainingRun run(command, command.reading);
   const TrigramFolder folder(command.folder, run.reading());
   refuse_to_replace(folder.files(), {command.output, command.log});
   TrigramSettings settings = command.settings;
   settings.method = command.method == "direct" ? TrigramMethod::direct : TrigramMethod::lm;
-  run.save(train_trigram_model(choose_device(command.device), folder, settings, run.start()));
+  const Device device = run.open(command.device);
+  RunIdentity identity = identity_of(settings);
+  identity.add("--method", command.method);
+  identity.add("--order", settings.order);
+  for (const std::filesystem::path& file : folder.files()) {
+    if (file.stem() != "test") identity.add_file("the data's " + file.filename().string(), file);
+  }
+  run.save(train_trigram_model(device, folder, settings, run.start(identity)));
   return 0;
 }
 

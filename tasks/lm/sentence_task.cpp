@@ -2,6 +2,7 @@
 
 #include <reel/layers/losses.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "train/batches.h"
@@ -12,6 +13,12 @@ std::uint64_t SentenceTask::upload(std::span<const int> examples) {
   const Layout& layout = rows_.arrange(context_, examples, lengths_);
   batch_ = upload_sentences(model_, rows_, layout, train_);
   return key_of({layout.rows(), layout.steps(), layout.batch()});
+}
+
+double SentenceTask::weigh(std::span<const int> own, std::span<const int> whole) {
+  return share_of(own, whole, [&](int i) {  // its known words, and its end
+    return std::ssize(train_[i]) - std::ranges::count(train_[i], kUnknownWord) + 1;
+  });
 }
 
 StepResult SentenceTask::step(Tape& tape) {

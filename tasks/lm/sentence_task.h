@@ -19,6 +19,7 @@ class SentenceTask final : public Task {
   std::uint64_t upload(std::span<const int> examples) override;
   StepResult step(Tape& tape) override;
   std::optional<Evaluation> validate() override;
+  double weigh(std::span<const int> own, std::span<const int> whole) override;
 
  private:
   Context& context_;

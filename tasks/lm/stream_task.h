@@ -12,7 +12,8 @@ namespace reel {
 
 struct Streams {
   int count;
-  int piece;  ///< in tokens
+  int piece;          ///< in tokens
+  int processes = 1;  ///< that have equal parts of them
 };
 
 /// An example is one piece of one stream, so the trainer's batch must be the number of streams.
@@ -28,6 +29,7 @@ class StreamTask final : public Task {
   std::uint64_t upload(std::span<const int> examples) override;
   StepResult step(Tape& tape) override;
   std::optional<Evaluation> validate() override;
+  std::vector<Tensor> carried() const override { return carried_.tensors(); }
 
  private:
   Context& context_;

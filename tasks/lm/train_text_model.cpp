@@ -20,16 +20,16 @@ struct Plan {
   TrainOptions training;
 };
 
-Plan plan_for(const TextModelSettings& settings, Index tokens) {
+Plan plan_for(const TextModelSettings& settings, Index tokens, int processes) {
   constexpr Index kLeastUpdates = 600, kUsualEpochs = 12, kMostTokensToRead = 40'000'000;
   const bool words = settings.unit == Unit::word;
   const int wide = !words && tokens >= 2'000'000 ? 384 : 256;
   const int hidden = settings.hidden.value_or(tokens < 100'000 ? 128 : wide);
   const Index piece = std::min<Index>(settings.bptt.value_or(words ? 32 : 64), tokens);
   // A stream should have many pieces, or its state is hardly carried.
-  const Index streams =
-      std::min<Index>(settings.batch.value_or(std::clamp<Index>(tokens / piece / 32, 1, 32)),
-                      divide_up(tokens, piece));
+  const Index streams = processes * std::min<Index>(settings.batch.value_or(std::clamp<Index>(
+                                                        tokens / processes / piece / 32, 1, 32)),
+                                                    divide_up(tokens, processes * piece));
   const Index updates = divide_up(tokens, piece * streams);
   const auto epochs = static_cast<int>(std::clamp(kMostTokensToRead / tokens, Index{1},
                                                   std::max(kUsualEpochs, kLeastUpdates / updates)));
@@ -42,7 +42,7 @@ Plan plan_for(const TextModelSettings& settings, Index tokens) {
                       .dropout = settings.dropout.value_or(repeats * (words ? 0.4 : 0.15)),
                       .recurrent_dropout =
                           settings.recurrent_dropout.value_or(repeats * (words ? 0.25 : 0.1))},
-          .streams = {static_cast<int>(streams), static_cast<int>(piece)},
+          .streams = {static_cast<int>(streams), static_cast<int>(piece), processes},
           .training = {
               .epochs = settings.epochs.value_or(epochs),
               .patience = settings.epochs ? 0 : std::max(2, epochs / 3),
@@ -111,7 +111,7 @@ TextModel train_text_model(const Device& device, std::string_view text, std::str
                             alphabet.tokens.size() - 2));
   const bool holds_out = dev.empty() && !settings.epochs && std::ssize(ids) > kLeastToHoldOut;
 
-  const Plan plan = plan_for(settings, std::ssize(ids) - 1);
+  const Plan plan = plan_for(settings, std::ssize(ids) - 1, listener.processes());
   plan.network.check();
   const auto parts = new_model(device, std::move(alphabet), ids, plan);
   const auto run_on = [&](std::span<const int> training, std::span<const int> judging) -> Run {

@@ -16,6 +16,8 @@ struct Batch {
   Tensor intents;       ///< i32 [batch]; or with sets of them, i32 [batch, intents] of 0 and 1
   Tensor text_vectors;  ///< [batch, width] from a pretrained encoder, if there is one
   Tensor word_vectors;  ///< [rows, width] likewise, for a tagger
+  /// [2] in a part of a batch that ranks share: its share of the labelled texts, and of the words
+  Tensor shares;
 
   /// The same for batches of the same shapes.
   std::uint64_t key() const;

@@ -94,10 +94,14 @@ Network::Outputs Network::heads(const Sequence& words) const {
 }
 
 Var Network::loss(const Outputs& outputs, const Batch& batch) const {
+  const auto shared = [&](Var mean, Index which) {
+    return batch.shares.defined() ? mean * mean.tape().constant(batch.shares.select(0, which))
+                                  : mean;
+  };
   Var loss;
-  if (intent_head_) loss = intent_head_->loss(outputs.intents, batch.intents);
+  if (intent_head_) loss = shared(intent_head_->loss(outputs.intents, batch.intents), 0);
   if (slot_head_) {
-    const Var slot_loss = slot_weight_ * slot_head_->loss(outputs.tags, batch.tags);
+    const Var slot_loss = slot_weight_ * shared(slot_head_->loss(outputs.tags, batch.tags), 1);
     loss = loss.defined() ? loss + slot_loss : slot_loss;
   }
   return loss;

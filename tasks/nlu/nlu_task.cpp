@@ -2,6 +2,10 @@
 
 #include <reel/tasks/predictor.h>
 
+#include <algorithm>
+
+#include "train/batches.h"
+
 namespace reel {
 
 NluTask::NluTask(std::shared_ptr<ModelParts> parts, const NluData& data,
@@ -35,6 +39,18 @@ std::vector<int> NluTask::begin_epoch(DataRandom& random) {
 std::uint64_t NluTask::upload(std::span<const int> examples) {
   batch_ = batcher_.upload(parts_->context, *epoch_, examples);
   return batch_.key();
+}
+
+// The loss is a mean over texts and another over words, so each takes its own weight.
+double NluTask::weigh(std::span<const int> own, std::span<const int> whole) {
+  const std::array shares = {
+      share_of(own, whole, [&](int i) { return epoch_->sentences[i].intent != kNone ? 1 : 0; }),
+      share_of(own, whole, [&](int i) {
+        return std::ranges::count_if(epoch_->words_of(epoch_->sentences[i]),
+                                     [](const Word& word) { return word.tag != kNone; });
+      })};
+  batch_.shares = Tensor::from<double>(parts_->context, {2}, shares);
+  return 1;
 }
 
 StepResult NluTask::step(Tape& tape) {

@@ -28,6 +28,7 @@ class NluTask final : public Task {
   std::uint64_t upload(std::span<const int> examples) override;
   StepResult step(Tape& tape) override;
   std::optional<Evaluation> validate() override;
+  double weigh(std::span<const int> own, std::span<const int> whole) override;
 
   /// Of each dev example, by the network as it is now. Adds their mean loss to `loss`.
   std::vector<Reading> read_dev(double& loss);

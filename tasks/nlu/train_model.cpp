@@ -51,6 +51,7 @@ Model train_model(const Device& device, std::vector<Example> examples, std::vect
                   const Hints& hints) {
   Settings settings = given ? *given : Settings::preset("default", examples);
   settings.check();
+  settings.training.batch *= listener.processes();
   sort_examples(examples);
   sort_examples(dev);
   const auto encoder = settings.encoder.empty()

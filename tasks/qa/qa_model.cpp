@@ -97,7 +97,8 @@ QaModel::QaModel(const Device& device, const Dataset& data, const QaSettings& se
   listener.note("training on " + device.name());
   listener.note(expected_time(*parts, task.asked(), epochs));
   EncoderParts& encoder = parts->pointer.encoder();
-  TrainOptions options = encoder.fine_tuning(epochs, settings.batch.value_or(16), settings.seed);
+  TrainOptions options = encoder.fine_tuning(
+      epochs, listener.processes() * settings.batch.value_or(16), settings.seed);
   options.optimizer.learning_rate =
       settings.learning_rate.value_or(options.optimizer.learning_rate);
   train(encoder.context, task, options, listener);

@@ -21,6 +21,16 @@ std::vector<std::vector<int>> batches_by_length(std::span<const int> lengths,
 
 std::vector<int> lengths_of(std::span<const std::vector<int>> sequences);
 
+/// For Task::weigh: what `own` has of the sum of `count(example)` over `whole`.
+double share_of(std::span<const int> own, std::span<const int> whole, const auto& count) {
+  const auto total = [&](std::span<const int> examples) {
+    double sum = 0;
+    for (const int example : examples) sum += static_cast<double>(count(example));
+    return sum;
+  };
+  return total(own) / std::max(1.0, total(whole));
+}
+
 /// For Context::replay: the same for the same sizes.
 std::uint64_t key_of(std::initializer_list<Index> sizes);
 

@@ -27,6 +27,8 @@ class BestWeights {
     return true;
   }
 
+  const std::vector<Tensor>& copies() const { return copies_; }
+
   /// Does nothing if nothing was offered.
   void restore() const {
     for (std::size_t i = 0; i < copies_.size(); ++i)

@@ -7,10 +7,12 @@ namespace reel {
 void train_then_close(const TrainOptions& options, const ModelListener& listener,
                       const Run& held_out, const Run& on_all) {
   int epochs_run = 0;
-  held_out(options, {listener.on_progress, [&](const EpochReport& report) {
-                       epochs_run = report.epoch;
-                       if (listener.on_epoch) listener.on_epoch(report);
-                     }});
+  TrainListener relay = static_cast<const TrainListener&>(listener);
+  relay.on_epoch = [&](const EpochReport& report) {
+    epochs_run = report.epoch;
+    if (listener.on_epoch) listener.on_epoch(report);
+  };
+  held_out(options, relay);
 
   listener.note("finishing on all the data, so that none is lost");
   TrainOptions closing = options;
@@ -24,7 +26,9 @@ void train_then_close(const TrainOptions& options, const ModelListener& listener
       if (hear) hear(news);
     };
   };
-  on_all(closing, {continued(listener.on_progress), continued(listener.on_epoch)});
+  relay.on_progress = continued(listener.on_progress);
+  relay.on_epoch = continued(listener.on_epoch);
+  on_all(closing, relay);
 }
 
 }  // namespace reel

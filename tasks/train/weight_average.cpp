@@ -2,6 +2,8 @@
 
 #include <reel/tensor/math.h>
 
+#include <ranges>
+
 namespace reel {
 
 WeightAverage::WeightAverage(const Parameters& parameters, double decay) : decay_(decay) {
@@ -12,8 +14,13 @@ WeightAverage::WeightAverage(const Parameters& parameters, double decay) : decay
   }
 }
 
-void WeightAverage::apply() {
-  epochs_ = decay_ * epochs_ + 1;
+void WeightAverage::apply(int epoch) const {
+  if (weights_.empty()) return;
+  double epochs = 0;  // each counted by its weight
+  for (int i = 0; i < epoch; ++i) {
+    const double before = std::exchange(epochs, decay_ * epochs + 1);
+    if (epochs == before) break;
+  }
   for (const auto& [in_use, average, trained] : weights_) {
     trained.assign(in_use);
     // A piece at a time, since an embedding is too large to make temporary copies of.
@@ -23,7 +30,7 @@ void WeightAverage::apply() {
       const auto piece = [&](const Tensor& all) {
         return all.reshape({all.count()}).slice(0, at, std::min(all.count(), at + kPiece));
       };
-      piece(average) += (piece(trained) - piece(average)) / epochs_;
+      piece(average) += (piece(trained) - piece(average)) / epochs;
     }
     in_use.assign(average);
   }
@@ -31,6 +38,10 @@ void WeightAverage::apply() {
 
 void WeightAverage::undo() const {
   for (const auto& [in_use, average, trained] : weights_) in_use.assign(trained);
+}
+
+std::vector<Tensor> WeightAverage::averages() const {
+  return {std::from_range, weights_ | std::views::transform(&Weights::average)};
 }
 
 }  // namespace reel

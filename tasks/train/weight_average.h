@@ -13,10 +13,12 @@ class WeightAverage {
   /// Each epoch counts `decay` times as much as the next. With 0 this class does nothing.
   WeightAverage(const Parameters& parameters, double decay);
 
-  /// Adds the present weights to the average, and puts the average in their place.
-  void apply();
+  /// Adds the weights at the end of this epoch to the average, and puts the average in their place.
+  void apply(int epoch) const;
   /// Puts back the weights that `apply` replaced, for training to go on from.
   void undo() const;
+
+  std::vector<Tensor> averages() const;
 
  private:
   struct Weights {
@@ -25,7 +27,6 @@ class WeightAverage {
 
   std::vector<Weights> weights_;
   double decay_;
-  double epochs_ = 0;  // each counted by its weight
 };
 
 }  // namespace reel

@@ -64,6 +64,11 @@ class Training {
   }
 
  private:
+  /// For all the processes together.
+  int batch_or(Index usual) const {
+    return listener_.processes() * settings_.batch.value_or(usual);
+  }
+
   Witnesses call_witnesses(NgramModel trigram, std::vector<WordIds> text) {
     LanguageModel lstm = train_language_model(text);
     NgramModel forward = estimate_kneser_ney(text, settings_.order);
@@ -75,7 +80,7 @@ class Training {
   LanguageModel train_language_model(std::span<const WordIds> text) {
     constexpr Index kWordsToRead = 13'000'000;
     const Index words = words_in(text);
-    const int batch = settings_.batch.value_or(std::clamp<Index>(std::ssize(text) / 2000, 8, 96));
+    const int batch = batch_or(std::clamp<Index>(std::ssize(text) / 2000, 8, 96));
     const Index usual = std::clamp<Index>(kWordsToRead / words, 1, 8);
     const int epochs = settings_.epochs.value_or(enough_epochs(usual, std::ssize(text), batch));
     listener_.note(
@@ -127,8 +132,7 @@ class Training {
         if (!fake.empty()) epoch.sentences.push_back(std::move(fake));
       }
     };
-    const int batch =
-        settings_.batch.value_or(std::clamp<Index>(std::ssize(train_.real) / 500, 8, 64));
+    const int batch = batch_or(std::clamp<Index>(std::ssize(train_.real) / 500, 8, 64));
     const int epochs =
         settings_.epochs.value_or(enough_epochs(6, 2 * std::ssize(train_.real), batch));
     const int width = settings_.hidden.value_or(128);

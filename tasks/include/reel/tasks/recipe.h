@@ -8,6 +8,7 @@
 #include <reel/tasks/nlu/model.h>
 #include <reel/tasks/qa/qa_model.h>
 #include <reel/tasks/retriever/retriever.h>
+#include <reel/tasks/train/identity.h>
 
 #include <variant>
 
@@ -69,6 +70,9 @@ class Maker {
         const std::filesystem::path& source, const DownloadListener& on_download = {});
 
   const Settings& settings() const { return settings_; }
+
+  /// Of what `make` would do with these.
+  RunIdentity identity(const Dataset& data, std::span<const Example> dev) const;
 
   TrainedModel make(const Device& device, Dataset data, const std::vector<Example>& dev,
                     const ModelListener& listener) const;

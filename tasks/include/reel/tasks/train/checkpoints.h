@@ -1,0 +1,82 @@
+#pragma once
+
+#include <reel/tasks/train/identity.h>
+#include <reel/tensor/safetensors.h>
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <future>
+
+namespace reel {
+
+struct CheckpointOptions {
+  /// Is made when it is first needed. With none, nothing is kept, as on ranks other than 0.
+  std::filesystem::path folder;
+  RunIdentity identity;  ///< a checkpoint with another is refused
+  bool resume = false;
+  /// Without that, an earlier run's checkpoint is removed if it holds less work than this, and is
+  /// otherwise an error.
+  double seconds_worth_keeping = 60;
+  std::function<void(const std::string&)> note;  ///< hears what is resumed, removed or not saved
+  /// They are spaced to take a hundredth of the time, within these bounds.
+  double least_seconds = 1, most_seconds = 60;
+};
+
+/// Where the front ends keep them: beside the model, with ".checkpoint" after its name.
+std::filesystem::path checkpoint_folder(std::filesystem::path model);
+
+/// Thrown by a trainer that was asked to stop, once it has saved its state.
+class Stopped : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The checkpoints of one run, which may call the trainer several times. To resume, a program makes
+/// the same calls again: each takes up its own saved state, or returns at once if it had finished.
+class Checkpoints {
+ public:
+  /// Throws if the folder holds a checkpoint that can be neither resumed nor removed.
+  explicit Checkpoints(CheckpointOptions options);
+  Checkpoints(const Checkpoints&) = delete;
+  Checkpoints& operator=(const Checkpoints&) = delete;
+  ~Checkpoints() = default;
+
+  /// Asks the trainer to save and throw Stopped. False if none is running, or it was asked before.
+  /// A signal handler may call this.
+  bool ask_to_stop();
+
+  /// For when the run has ended well.
+  void remove();
+
+ private:
+  friend class Stage;
+
+  using Clock = std::chrono::steady_clock;
+  using Bytes = std::vector<std::uint8_t>;
+  enum class Activity { idle, training, stopping };
+
+  std::filesystem::path file_of(int stage) const;
+  void take_over(const std::vector<std::filesystem::path>& files);
+  double seconds_of_work() const;
+
+  /// For a state of so many bytes.
+  bool is_due(Index bytes);
+  /// Returns once the tensors are copied. The file takes its name when the disk has it all.
+  void write(int stage, const Bytes& bookmark, std::span<const Tensor> tensors);
+  /// Until the last is on the disk. Throws if it could not be written.
+  void wait();
+  /// Nothing, if the stage has no file to resume.
+  Bytes read_bookmark(int stage) const;
+  void read_tensors(int stage, std::span<const Tensor> tensors) const;
+
+  CheckpointOptions options_;
+  int stages_ = 0;
+  std::atomic<Activity> activity_ = Activity::idle;
+  Clock::time_point start_ = Clock::now(), last_write_ = start_;
+  double earlier_seconds_ = 0;      // of the runs that this one resumes
+  std::optional<double> cost_;      // the seconds that the last took
+  std::future<double> committing_;  // gives the processor time that it took
+};
+
+}  // namespace reel
