@@ -210,7 +210,13 @@ TrainedModel Maker::make(const Device& device, Dataset data, const std::vector<E
         recipe_.epochs,    recipe_.batch, recipe_.learning_rate, settings_.training.seed};
     return QaModel(device, data, own, listener);
   }
-  return train_model(device, std::move(data.examples), dev, settings_, listener, data.hints);
+  Settings settings = settings_;
+  if (recipe_.optimizer && !recipe_.learning_rate) {  // the rate suits the batch of all the ranks
+    settings.training.batch *= listener.processes();
+    settings.use_optimizer(*recipe_.optimizer);
+    settings.training.batch = settings_.training.batch;
+  }
+  return train_model(device, std::move(data.examples), dev, settings, listener, data.hints);
 }
 
 std::unique_ptr<TextPredictor> predictor_of(const TrainedModel& model) {

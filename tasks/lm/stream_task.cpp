@@ -14,7 +14,7 @@ StreamTask::StreamTask(Context& context, const LanguageModel& model, const Strea
       dev_(dev),
       lengths_(round_up(divide_up(std::ssize(train) - 1, streams.piece), streams.count),
                streams.piece),
-      carried_(context, model.recurrent(), streams.count / streams.processes) {}
+      carried_(context, model.recurrent(), streams.own()) {}
 
 // The text is read as a ring, from a new place each epoch, so that the cuts fall elsewhere.
 std::vector<int> StreamTask::begin_epoch(DataRandom& random) {
@@ -39,7 +39,7 @@ StepResult StreamTask::step(Tape& tape) {
   const RecurrentResult result = model_.read(tape, batch_, carried_.on(tape));
   carried_.keep(result.state);
   const Var losses = model_.losses(result.output, batch_).front();
-  return {sum(losses) / (streams_.count / streams_.processes * streams_.piece)};
+  return {sum(losses) / (streams_.own() * streams_.piece)};
 }
 
 std::optional<Evaluation> StreamTask::validate() {

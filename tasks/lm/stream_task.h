@@ -14,6 +14,8 @@ struct Streams {
   int count;
   int piece;          ///< in tokens
   int processes = 1;  ///< that have equal parts of them
+
+  int own() const { return count / processes; }
 };
 
 /// An example is one piece of one stream, so the trainer's batch must be the number of streams.

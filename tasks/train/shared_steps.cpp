@@ -66,18 +66,19 @@ void SharedSteps::add_up_gradients() {
   for (const auto& [parameter, rows, values, at] : parts) {
     if (rows.defined()) scatter_add(parameter.grad(), {rows}, -values);  // leaves exact zeros
     backend.upload(values.data(), sums_.data() + at, bytes(values));
-    if (rows.defined()) scatter_add(parameter.grad(), {rows}, values, parameter.touched());
+    if (rows.defined()) scatter_add(parameter.grad(), {rows}, values);
   }
 }
 
 Tensor SharedSteps::rows_in_use(const Parameter& table) {
   constexpr Index kBits = 64;
   const Index count = table.touched().count();
-  rows_.resize(count);
-  context_.backend().download(rows_.data(), table.touched().data(), count * size_of(DType::i32));
+  const Index bytes = count * size_of(DType::i32);
+  marks_.resize(count);
+  context_.backend().download(marks_.data(), table.touched().data(), bytes);
   bits_.assign(divide_up(count, kBits), 0);
   for (Index row = 0; row < count; ++row) {
-    if (rows_[row] != 0) bits_[row / kBits] |= std::uint64_t{1} << row % kBits;
+    if (marks_[row] != 0) bits_[row / kBits] |= std::uint64_t{1} << row % kBits;
   }
   ranks_.unite(bits_);
   rows_.clear();
@@ -85,7 +86,10 @@ Tensor SharedSteps::rows_in_use(const Parameter& table) {
     for (std::uint64_t bits = bits_[word]; bits != 0; bits &= bits - 1)
       rows_.push_back(static_cast<int>(word * kBits) + std::countr_zero(bits));
   }
-  return Tensor::from(context_, {std::ssize(rows_)}, rows_);
+  for (const int row : rows_) marks_[row] = 1;
+  context_.backend().upload(table.touched().data(), marks_.data(), bytes);
+  const bool is_most = 4 * std::ssize(rows_) > 3 * count;
+  return is_most ? Tensor() : Tensor::from(context_, {std::ssize(rows_)}, rows_);
 }
 
 void SharedSteps::agree(std::optional<Evaluation>& dev) {

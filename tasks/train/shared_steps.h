@@ -22,7 +22,8 @@ class SharedSteps {
 
  private:
   void add_up_gradients();
-  /// i32 The rows of a table that any rank has a gradient for.
+  /// Marks the rows of a table that any rank has a gradient for, and lists them. If they are nearly
+  /// all, it gives no list: sending the rest costs less than picking them out.
   Tensor rows_in_use(const Parameter& table);
 
   Context& context_;
@@ -32,7 +33,7 @@ class SharedSteps {
   Tensor weight_;  // of this rank's loss
   // On the host, and kept from step to step.
   std::vector<float> sums_;
-  std::vector<int> rows_;
+  std::vector<int> marks_, rows_;
   std::vector<std::uint64_t> bits_;
 };
 
