@@ -156,10 +156,23 @@ def adamw(new):
     return optimised(new, lambda both: torch.optim.AdamW(both, lr=0.1, weight_decay=0.1), 1)
 
 
-def record(case):
-    def values(tensor):
-        return [float(f"{value:.13g}") for value in tensor.flatten().tolist()]
+def values(tensor):
+    return [float(f"{value:.13g}") for value in tensor.flatten().tolist()]
 
+
+def state_dict(module):
+    """For state_dict_test.cpp: a module's weights as it names them, and what it makes of an x."""
+    torch.manual_seed(1)
+    new = Inputs()
+    module.load_state_dict(
+        {name: new(name, *own.shape) for name, own in module.state_dict().items()}
+    )
+    weights = {name: {"shape": own.shape, "values": values(own)} for name, own in new.items()}
+    x = new("x", STEPS, module.input_size)
+    return {"weights": weights, "x": values(x), "output": values(module(x)[0])}
+
+
+def record(case):
     torch.manual_seed(1)
     inputs = Inputs()
     output = case(inputs).flatten()
@@ -176,6 +189,13 @@ def main():
     cases += [cross_entropy, binary_cross_entropy, sgd, rmsprop, adamw]
     lines = [f'"torch": "{torch.__version__}"']
     lines += [f'"{case.__name__}": {json.dumps(record(case))}' for case in cases]
+    modules = {
+        "rnn": nn.RNN(3, 2, num_layers=2),
+        "lstm": nn.LSTM(3, 2, bidirectional=True),
+        "gru": nn.GRU(3, 2, num_layers=2, bidirectional=True),
+        "gru_without_bias": nn.GRU(3, 2, bias=False),
+    }
+    lines += [f'"{name}_state": {json.dumps(state_dict(own))}' for name, own in modules.items()]
     Path(__file__).with_name("pytorch.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
