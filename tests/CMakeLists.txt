@@ -48,6 +48,13 @@ if(REEL_SERVER)
   add_test(NAME server.Serves COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/server/serve_test.py -v)
   set_tests_properties(server.Serves PROPERTIES ENVIRONMENT REEL_PROGRAM=$<TARGET_FILE:reel_cli>)
 endif()
+if(REEL_EXPORT)
+  # REEL_EXPORT_PYTHON, read as the test runs, names a Python that has export/requirements.txt.
+  add_test(NAME export.MatchesInOnnxRuntime
+    COMMAND sh -c [[exec "${REEL_EXPORT_PYTHON:-python3}" -B "$0" -v]] ${CMAKE_CURRENT_SOURCE_DIR}/export/export_test.py)
+  set_tests_properties(export.MatchesInOnnxRuntime PROPERTIES
+    ENVIRONMENT REEL_PROGRAM=$<TARGET_FILE:reel_cli> SKIP_RETURN_CODE 77)
+endif()
 if(REEL_INSTALL AND CMAKE_BUILD_TYPE STREQUAL "Release")  # a user's program has no sanitizer
   add_test(NAME package.IsFoundOnceInstalled COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check installed ${PROJECT_BINARY_DIR})
 endif()

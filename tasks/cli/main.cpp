@@ -431,13 +431,17 @@ void add_options(CLI::App& app, QuantizeCommand& c) {
 }
 
 void add_options(CLI::App& app, ExportCommand& c) {
-  app.description("Write a model for ONNX Runtime, with a script beside it that calls it");
+  app.description(
+      "Write a model for ONNX Runtime, with a script beside it that calls it; or its recurrent "
+      "layers for PyTorch");
   app.add_option("MODEL", c.model, "A trained model")->required();
-  app.add_option("-o,--output", c.output, "The file to write")
+  app.add_option("-o,--output", c.output, "The file to write; FILE.safetensors for PyTorch")
       ->type_name("FILE.onnx")
       ->required()
       ->check([](const std::string& path) {
-        return path.ends_with(".onnx") ? "" : "must end in .onnx";
+        const std::filesystem::path ending = std::filesystem::path(path).extension();
+        return ending == ".onnx" || ending == ".safetensors" ? ""
+                                                             : "must end in .onnx or .safetensors";
       });
 }
 

@@ -18,8 +18,6 @@ namespace {
 /// The kinds of term, as a hash's low two bits.
 constexpr std::uint32_t kStem = 0, kNeighbours = 1, kNearPair = 2, kCharacters = 3;
 
-/// Each kind's share of a vector's squared length.
-constexpr std::array<float, 4> kShares = {0.5F, 0.2F, 0.3F, 1.0F};
 constexpr int kStemLength = 4, kNear = 4, kLongestWord = 40;
 constexpr int kWindow = 8;  // hashes: more than most buckets hold
 

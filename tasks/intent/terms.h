@@ -3,6 +3,7 @@
 #include <reel/kernels/types.h>
 #include <reel/tasks/text/tokenizer.h>
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct Term {
 /// store.
 class TermIndex {
  public:
+  /// Each kind of term's share of a vector's squared length.
+  static constexpr std::array<float, 4> kShares = {0.5F, 0.2F, 0.3F, 1.0F};
+
   TermIndex() = default;
   /// Throws unless the hashes rise, and each has a rarity.
   TermIndex(std::vector<int> hashes, std::vector<float> rarities);
@@ -33,6 +37,8 @@ class TermIndex {
   Index size() const { return std::ssize(hashes_); }
   const std::vector<int>& hashes() const { return hashes_; }
   const std::vector<float>& rarities() const { return rarities_; }
+  /// What an unknown term counts as, where it does.
+  float rarest() const { return rarest_; }
 
  private:
   int find(int hash) const;

@@ -65,6 +65,7 @@ class LanguageModel {
 
   const Recurrent& recurrent() const { return recurrent_; }
   const std::vector<int>& class_of() const { return class_of_; }
+  const std::vector<int>& place_of() const { return place_of_; }
   const LanguageModelOptions& options() const { return options_; }
   Parameters parameters() const;
 

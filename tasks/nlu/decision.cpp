@@ -5,12 +5,11 @@
 namespace reel {
 
 double bounded_log_odds(double probability) {
-  constexpr double kEdge = 1e-4;  // nearer to 1, fp32's rounding would show
-  return std::log((probability + kEdge) / (1 + kEdge - std::min(probability, 1.0)));
+  return std::log((probability + kOddsEdge) / (1 + kOddsEdge - std::min(probability, 1.0)));
 }
 
 std::vector<float> topic_levels(std::vector<float> cosines, std::span<const float> margins) {
-  for (std::size_t i = 0; i < cosines.size(); ++i) cosines[i] += 0.15F * margins[i];
+  for (std::size_t i = 0; i < cosines.size(); ++i) cosines[i] += kMarginInLevel * margins[i];
   return cosines;
 }
 

@@ -27,6 +27,9 @@ struct Decision {
                      Reading reading) const;
 };
 
+inline constexpr float kMarginInLevel = 0.15F;
+inline constexpr double kOddsEdge = 1e-4;  ///< nearer to 1, fp32's rounding would show
+
 /// How near a text is to each intent, by its cosines with their centres and its margins.
 std::vector<float> topic_levels(std::vector<float> cosines, std::span<const float> margins);
 

@@ -57,6 +57,8 @@ class TextModel {
   /// The gradients are those of the loss on the last token, so they show how far back it looks.
   TextTrace trace(std::string_view text) const;
 
+  const TextModelParts& parts() const { return *parts_; }
+
  private:
   std::shared_ptr<const TextModelParts> parts_;
 };
