@@ -48,8 +48,11 @@ enum class Start : char { nothing, joins, letters, digits, single };
 
 Start start_of(std::int32_t c) {
   const std::string own = utf8_of(c);
-  if (tokenize(own, Splitting::words).empty())
-    return tokenize('a' + own + 'a', Splitting::words).size() == 1 ? Start::joins : Start::nothing;
+  if (tokenize(own, Splitting::words).empty()) {
+    // The soft hyphen keeps it out of the first letter's cluster.
+    const bool joins = tokenize("a\u00AD" + own + 'a', Splitting::words).size() == 1;
+    return joins ? Start::joins : Start::nothing;
+  }
   if (!is_run(own)) return Start::single;
   return utf8proc_category(c) == UTF8PROC_CATEGORY_ND ? Start::digits : Start::letters;
 }

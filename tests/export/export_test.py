@@ -147,7 +147,7 @@ class Export(unittest.TestCase):
         path.write_text("".join(json.dumps(example) + "\n" for example in examples))
         return path
 
-    def train(self, *options, data=None, epochs=5):
+    def train(self, *options, data=None, epochs=30):
         reel("train", data or self.data(), "-o", self.model, "--epochs", epochs, *SMALL, *options)
 
     def export(self):
@@ -205,7 +205,7 @@ class Export(unittest.TestCase):
                 self.assert_varied(self.compare())
 
     def test_plain_preset(self):
-        self.train("--preset", "plain", epochs=15)
+        self.train("--preset", "plain")
         self.assert_varied(self.compare())
 
     def test_keras_preset(self):
