@@ -16,10 +16,10 @@ int run(const ExportCommand& command) {
   const onnx::Exported exported = onnx::export_onnx(command.model, command.output);
   const std::string script = exported.script.string();
   if (exported.wrote_script) {
-    say(
-        fmt::format("wrote {} and {}. To try them:\n  pip install onnxruntime{}\n  python {:?} "
-                    "{:?} \"some text\"",
-                    output, script, exported.has_regexes ? " google-re2" : "", script, output));
+    say(fmt::format("wrote {} and {}. To try them:", output, script));
+    say(exported.has_regexes ? "  pip install onnxruntime google-re2"
+                             : "  pip install onnxruntime");
+    say(fmt::format("  python {:?} {:?} \"some text\"", script, output));
   } else {
     say(fmt::format("wrote {}, and left {} alone, as it is not as reel wrote it", output, script));
   }

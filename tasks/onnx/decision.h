@@ -3,7 +3,7 @@
 // All that comes after an intent and slot model's network, as nlu/decision.h and nlu/decoder.h have
 // it.
 
-#include "onnx/models.h"
+#include "models.h"
 
 namespace reel::onnx {
 

@@ -166,7 +166,7 @@ Wires LayerNodes::transformer(const std::string& name, const TransformerOptions&
 
 Wire bags(const Wire& table, const Wire& ids, Combine combine) {
   const Wire present = unsqueeze(cast(op("GreaterOrEqual", {ids, 0}), Scalar::f32), 2);
-  const Wire sums = reduce("ReduceSum", gather(table, ids) * present, 1);
+  Wire sums = reduce("ReduceSum", gather(table, ids) * present, 1);
   if (combine == Combine::sum) return sums;
   const Wire counts = op("Max", {reduce("ReduceSum", present, 1), 1.0});
   return sums / (combine == Combine::root ? op("Sqrt", {counts}) : counts);

@@ -5,7 +5,7 @@
 #include <reel/layers/recurrent.h>
 #include <reel/layers/transformer.h>
 
-#include "onnx/graph.h"
+#include "graph.h"
 
 namespace reel::onnx {
 

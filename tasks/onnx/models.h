@@ -3,7 +3,7 @@
 // Each kind of model's graph and metadata. docs/export.md describes them, and reel_onnx.py reads
 // them.
 
-#include "onnx/graph.h"
+#include "graph.h"
 
 namespace reel {
 struct ModelParts;

@@ -1,7 +1,7 @@
 """Compares `reel export` in ONNX Runtime with reel itself. The program's path is in REEL_PROGRAM.
 
-It needs the packages of requirements.txt, and exits with 77 without ONNX's. One test needs torch and
-safetensors too.
+It needs the packages of requirements.txt, and exits with 77 without ONNX's. One test needs torch
+and safetensors too.
 """
 
 import importlib.util
