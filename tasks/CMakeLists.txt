@@ -1,5 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED GLOBAL)
+if(REEL_PYTHON_MODULE)  # a wheel has to run without it
+  find_library(REEL_UTF8PROC libutf8proc.a REQUIRED)
+endif()
 find_library(REEL_UTF8PROC utf8proc REQUIRED)
 find_path(REEL_UTF8PROC_INCLUDE utf8proc.h REQUIRED)
 # Static where the system has them so: each shared library adds to the start-up of every command.

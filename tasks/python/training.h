@@ -1,0 +1,30 @@
+#pragma once
+
+#include <reel/tasks/choose_device.h>
+#include <reel/tasks/recipe.h>
+
+namespace reel::python {
+
+/// Where examples come from.
+struct ExampleSource {
+  std::vector<std::filesystem::path> paths;
+  bool listed = false;  ///< the package wrote a list's items there, as JSON Lines
+
+  /// The user's options, less those that are only for their own files.
+  ReadOptions reading(ReadOptions given) const;
+};
+
+struct TrainingJob {
+  ExampleSource data, dev;
+  std::filesystem::path output, teacher;
+  std::vector<std::filesystem::path> unlabelled;
+  Recipe recipe;
+  ReadOptions reading;
+  DeviceChoice device;
+};
+
+/// Checks the options and the output, trains, and writes the model.
+void run_training(const TrainingJob& job, const ModelListener& listener,
+                  const DownloadListener& on_download);
+
+}  // namespace reel::python
