@@ -88,7 +88,6 @@ void train(py::handle data, py::handle dev, py::handle output, const py::dict& k
   LongCall call(hearer);
   job.reading.warn = job.device.warn = call.teller("warn");
   ModelListener listener;
-  listener.on_progress = call.watcher();
   listener.on_epoch = [&](const EpochReport& report) { call.tell(report); };
   listener.on_note = call.teller("note");
   run_training(job, listener, call.watcher());

@@ -3,6 +3,8 @@
 #include <reel/tasks/output_guard.h>
 #include <reel/tensor/atomic_file.h>
 
+#include <thread>
+
 namespace reel::python {
 namespace {
 
@@ -15,6 +17,16 @@ void check(const TrainingJob& job) {
   const AtomicFile can_be_written(job.output);
 }
 
+/// An encoder's pass over the data has no steps to tell of, but shares out a part at a time.
+Device watched(const Device& device, const std::function<void()>& watch) {
+  Device::Driver driver = device.driver();
+  driver.share = [=, caller = std::this_thread::get_id()](Index parts, FunctionRef<Index> job) {
+    if (std::this_thread::get_id() == caller) watch();
+    device.driver().share(parts, job);
+  };
+  return Device(std::move(driver));
+}
+
 }  // namespace
 
 ReadOptions ExampleSource::reading(ReadOptions given) const {
@@ -25,10 +37,11 @@ ReadOptions ExampleSource::reading(ReadOptions given) const {
   return given;
 }
 
-void run_training(const TrainingJob& job, const ModelListener& listener,
-                  const DownloadListener& on_download) {
+void run_training(const TrainingJob& job, ModelListener listener,
+                  const std::function<void()>& watch) {
   check(job);
-  const Device device = choose_device(job.device);
+  listener.on_progress = [&](const Progress&) { watch(); };
+  const Device device = watched(choose_device(job.device), watch);
   Lessons lessons{
       read_dataset(job.data.paths, job.data.reading(job.reading)),
       read_examples(job.dev.paths, reading_beside(job.dev.reading(job.reading), "dev"))};
@@ -38,7 +51,8 @@ void run_training(const TrainingJob& job, const ModelListener& listener,
                listener);
   }
   const Maker maker(job.recipe, job.reading, lessons.data,
-                    job.data.listed ? "" : job.data.paths.front(), on_download);
+                    job.data.listed ? "" : job.data.paths.front(),
+                    [&](const std::string&, Index, Index) { watch(); });
   std::visit([&](const auto& model) { model.save(job.output); },
              maker.make(device, std::move(lessons.data), lessons.dev, listener));
 }

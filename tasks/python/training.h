@@ -23,8 +23,9 @@ struct TrainingJob {
   DeviceChoice device;
 };
 
-/// Checks the options and the output, trains, and writes the model.
-void run_training(const TrainingJob& job, const ModelListener& listener,
-                  const DownloadListener& on_download);
+/// Checks the options and the output, trains, and writes the model. It calls `watch` often, on this
+/// thread, and ends if that throws.
+void run_training(const TrainingJob& job, ModelListener listener,
+                  const std::function<void()>& watch);
 
 }  // namespace reel::python

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import reel
-from support import SMALL, TEST, TRAIN, Case, lines_of, python_command, sample_model
+from support import SMALL, TEST, TRAIN, Case, lines_of, python_command, sample_model, tiny_encoder
 
 TEXTS = lines_of(TEST / "seq.in")
 
@@ -53,6 +53,26 @@ class Host(Case):
                 self.assertIn(b"stopped 8", child.communicate(timeout=30)[0])
             finally:
                 child.kill()
+
+    def test_a_signal_stops_an_encoders_pass_over_the_data(self):
+        script = """
+            import reel, signal, sys, time
+            def stop(*_):
+                raise KeyboardInterrupt
+            data = [(f"play the music {n} " * 9, str(n % 2)) for n in range(8000)]
+            def seconds_to_train():
+                start = time.monotonic()
+                try:
+                    reel.train(data, encoder=sys.argv[1], method="retriever", threads=2)
+                except KeyboardInterrupt:
+                    pass
+                return time.monotonic() - start
+            whole = seconds_to_train()
+            signal.signal(signal.SIGALRM, stop)
+            signal.setitimer(signal.ITIMER_REAL, whole / 8)
+            print(seconds_to_train() / whole)
+        """
+        self.assertLess(float(self.run_python(script, tiny_encoder())), 0.6)
 
     def test_a_forked_child_predicts_trains_and_ends(self):
         script = """

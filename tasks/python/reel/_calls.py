@@ -1,17 +1,20 @@
 """What a long call into the library needs: its examples in files, and someone to tell."""
 
+from __future__ import annotations
+
 import json
-import logging
 import os
-import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reel._native import Error
 from reel._types import StrPath
+
+# pathlib, tempfile and logging would double the time that `import reel` takes.
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 class Source(NamedTuple):
@@ -32,6 +35,8 @@ class Listener:
         warnings.warn(without_folder(line, self._folder), UserWarning, stacklevel=3 + depth)
 
     def note(self, line: str) -> None:
+        import logging
+
         if line.startswith("warning: "):
             self.warn(line.removeprefix("warning: "), depth=1)
         else:
@@ -49,6 +54,9 @@ def without_folder(message: str, folder: Path | None) -> str:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A private folder for one call, which its errors do not mention."""
+    import tempfile
+    from pathlib import Path
+
     with tempfile.TemporaryDirectory(prefix="reel-") as name:
         try:
             yield Path(name)
