@@ -58,6 +58,8 @@ if(REEL_CUDA AND CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
+  # nvcc may call an older GCC, whose C++ runtime the linker would then find before ours.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
   set(CMAKE_CUDA_STANDARD 20)  # nvcc 13 has no later one, so the headers that it reads keep to this
   set(CMAKE_CUDA_EXTENSIONS OFF)
 else()
