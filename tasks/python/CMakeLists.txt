@@ -41,6 +41,9 @@ set(folders ../lib/${python}/site-packages ../lib/${python}/dist-packages
 list(TRANSFORM folders REPLACE "(.+)" "$ORIGIN/\\1/reel")
 set_target_properties(reel_cli PROPERTIES INSTALL_RPATH "${folders}")
 
+# A name of its own, as CUDA's folder is searched first and may hold another reel's.
+set_target_properties(reel_blas PROPERTIES OUTPUT_NAME reel_nn_blas)
+
 install(TARGETS reel_python reel_blas LIBRARY DESTINATION reel)
 install(TARGETS reel_cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
 

@@ -27,7 +27,7 @@ class Wheel(Case):
             for name, path in found.items():
                 if not EVERYWHERE.fullmatch(name):
                     self.assertEqual(Path(path).resolve(), PACKAGE.resolve() / name)
-            self.assertIn("libreel_blas.so", found)
+            self.assertIn("libreel_nn_blas.so", found)
             versions = output_of("readelf", "--version-info", file)
             self.assertIn("GLIBC_2", versions)
             self.assertNotRegex(versions, r"GLIBCXX|CXXABI|GCC_\d\d")  # as GCC 16's runtime has
