@@ -2,6 +2,9 @@
 
 #include <reel/tasks/output_guard.h>
 
+#include <new>
+#include <utility>
+
 #include "model_file.h"
 #include "share_work.h"
 
@@ -36,7 +39,7 @@ LoadedModel::LoadedModel(const std::filesystem::path& path, const Device& device
 
 LoadedModel::~LoadedModel() {
   // The end of the device would wait for threads that only the parent has.
-  if (is_inherited()) new Device(device_);
+  if (is_inherited()) new (std::nothrow) Device(device_);
 }
 
 const TextModel& LoadedModel::language_model() const {

@@ -290,10 +290,9 @@ void add_error(py::module_& module) {
   static const py::handle type = PyErr_NewExceptionWithDoc(
       "reel.Error", "A fault in data, a model, an option or a device.", PyExc_ValueError, nullptr);
   module.attr("Error") = type;
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const Error& error) {
       py::set_error(type, message_of(error.what()));
     } catch (const std::filesystem::filesystem_error& error) {

@@ -51,6 +51,10 @@ class Wheel(Case):
                 server.terminate()
         self.assertEqual(answer, reel.load(sample_model()).predict("play some jazz"))
 
+    def test_the_program_exports(self):
+        command("export", sample_model(), "-o", self.dir / "model.onnx")
+        self.assertGreater((self.dir / "model.onnx").stat().st_size, 100_000)
+
     def test_a_type_checker_knows_the_package(self):
         script = self.dir / "use.py"
         script.write_text(
