@@ -20,6 +20,8 @@ namespace {
 
 /// A sum below this may have lost terms to underflow, and is done again in logarithms.
 constexpr float kTrustedSum = 1e-25F;
+/// Each step back loses a little probability to rounding, which a long sequence would add up.
+constexpr Index kStepsBetweenRescalings = 32;
 
 /// What the threads share. Each writes only its own sequences' rows.
 struct Lattice {
@@ -52,6 +54,13 @@ float shift_to_zero(float* x, Index count) {
   const float top = largest(x, count);
   for_each_vector(count, [=](auto lanes) { lanes.store(lanes.load(x) - lanes.splat(top), x); });
   return top;
+}
+
+/// A skipped sequence's zeros stay so.
+void rescale_to_one(float* x, Index count) {
+  const float total = sum_over(count, [=](auto lanes) { return lanes.load(x); });
+  if (total == 0) return;
+  for_each_vector(count, [=](auto lanes) { lanes.store(lanes.load(x) / lanes.splat(total), x); });
 }
 
 bool has_doubtful_sum(const float* sums, Index tags) {
@@ -104,6 +113,8 @@ class Slice {
         lanes.store(hn::MulAdd(lanes.load(before), lanes.load(shares), lanes.load(earlier)),
                     earlier);
       });
+      for (Index i = 0; t % kStepsBetweenRescalings == 0 && i < active(t); ++i)
+        rescale_to_one(earlier + i * tags_, tags_);
     }
     for (Index i = 0; packing_.steps > 0 && i < active(0); ++i) {
       add_scaled(exact_counts_ + tags_ * tags_, 1, probabilities(ranks_.begin + i, 0), tags_);

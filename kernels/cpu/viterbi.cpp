@@ -45,6 +45,14 @@ void advance(const float* previous, const float* transitions, const float* emiss
   for (Index at = 0; at < tags; at += kLanes) block(Lanes<Full>{std::min(at, tags - kLanes)});
 }
 
+/// Scores grow along a path, and a float would come to lose the differences between them.
+constexpr Index kStepsBetweenShifts = 32;
+
+void lower_by_top(float* scores, Index tags) {
+  const float top = std::max(*std::max_element(scores, scores + tags), -1e30F);
+  for (Index tag = 0; tag < tags; ++tag) scores[tag] -= top;
+}
+
 }  // namespace
 
 void CpuBackend::viterbi(const ViterbiArgs& args) {
@@ -66,6 +74,7 @@ void CpuBackend::viterbi(const ViterbiArgs& args) {
       } else {
         advance(best + packing.row(seq, t - 1) * tags, transitions, emissions, tags, best + at);
       }
+      if (t % kStepsBetweenShifts == kStepsBetweenShifts - 1) lower_by_top(best + at, tags);
     }
     trace_best_path<float>(args, best, seq);
   });

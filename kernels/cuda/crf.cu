@@ -129,9 +129,14 @@ __device__ float fill_probability(const Lattice& lattice, Index seq) {
   for (int t = length - 2; t >= 0; --t) {
     const Index later = row;
     row = chain.packing.row(seq, t);
+    // It would be 1 but for rounding, which a long sequence would add up.
+    const float total = t % 32 != 31 ? 1 : over_tags(tags, 0.0F, Sum{}, [&](int tag) {
+      return lattice.probability[later * tags + tag];
+    });
     const auto outflow = [&](Index from) {
       return over_tags(tags, 0.0F, Sum{},
-                       [&](int to) { return lattice.flow(row, from, later, to); });
+                       [&](int to) { return lattice.flow(row, from, later, to); }) /
+             total;
     };
     for_each_tag(tags, outflow, keep);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "kernels/helpers.h"
 
@@ -99,6 +100,31 @@ TEST(Crf, EqualsASumOverAllPaths) {
       }
     }
   });
+}
+
+TEST(Crf, IsAsPreciseAtTheStartOfALongSequenceAsAtItsEnd) {
+  Workspace exact(Device::reference());
+  const Scores scores = random_scores(exact, 3000, 9, 12);
+  const auto marginals = [&](Workspace& work) {
+    const CrfArgs args{scores.upload(work), nullptr, work.blank(1),
+                       work.blank(std::ssize(scores.emissions))};
+    work.backend().crf(args);
+    return work.read(args.emission_slopes);
+  };
+  const Values wanted = marginals(exact);
+  on_every_device([&](Workspace& work) {
+    double worst = 0;
+    for (const auto [own, right] : std::views::zip(marginals(work), wanted)) {
+      if (!(std::abs(own - right) <= worst)) worst = std::abs(own - right);
+    }
+    EXPECT_LT(worst, 2e-5);
+  });
+}
+
+TEST(Viterbi, SeesASmallDifferenceAtTheEndOfALongSequence) {
+  Scores scores{2000, 2, Values(4000, 100), Values(8)};
+  scores.emissions.back() += 0.002;
+  on_every_device([&](Workspace& work) { EXPECT_EQ(decode(work, scores).back(), 1); });
 }
 
 TEST(Viterbi, FindsTheBestOfAllPaths) {
