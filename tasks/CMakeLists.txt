@@ -19,6 +19,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   ngram/*.cpp lm/*.cpp trigram/*.cpp compare/*.cpp report/*.cpp learn/*.cpp
   encoder/*.cpp retriever/*.cpp qa/*.cpp values/*.cpp frames/*.cpp)
 reel_library(tasks ${sources})
+set_source_files_properties(train/identity.cpp PROPERTIES COMPILE_DEFINITIONS REEL_VERSION="${PROJECT_VERSION}")
 target_include_directories(reel_tasks SYSTEM PRIVATE
   ${REEL_UTF8PROC_INCLUDE} ${REEL_YAML_INCLUDE} ${REEL_CSV_INCLUDE} ${REEL_CURL_INCLUDE})
 target_link_libraries(reel_tasks

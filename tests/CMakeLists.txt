@@ -43,8 +43,17 @@ target_link_libraries(engine_tests PRIVATE
   reel::layers allocation_counter emulator GTest::gmock GTest::gtest_main)
 set_target_properties(engine_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+if(REEL_DOWNLOADS)
+  reel_tests(downloads)
+  target_compile_definitions(downloads_tests PRIVATE REEL_PROGRAM="$<TARGET_FILE:reel_cli>")
+  add_dependencies(downloads_tests reel_cli)
+endif()
+find_package(Python3 3.11 REQUIRED)
+add_test(NAME processes.StopResumeAndShare
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/processes/training_test.py -v)
+set_tests_properties(processes.StopResumeAndShare PROPERTIES ENVIRONMENT
+  "REEL_PROGRAM=$<TARGET_FILE:reel_cli>;REEL_MPIRUN=$<$<TARGET_EXISTS:reel_mpi>:${MPIEXEC_EXECUTABLE}>")
 if(REEL_SERVER)
-  find_package(Python3 3.11 REQUIRED)
   add_test(NAME server.Serves COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/server/serve_test.py -v)
   set_tests_properties(server.Serves PROPERTIES ENVIRONMENT REEL_PROGRAM=$<TARGET_FILE:reel_cli>)
 endif()

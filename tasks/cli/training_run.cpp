@@ -30,9 +30,7 @@ Device TrainingRun::open(const DeviceChoice& choice) {
 }
 
 ModelListener TrainingRun::start(RunIdentity identity) {
-  identity.add("reel's version", REEL_VERSION);
-  identity.add("--precision", precision_);
-  identity.add("the number of ranks", job_ ? job_->count() : 1);
+  identity.add_platform(precision_, job_ ? job_->count() : 1);
   if (job_) {
     expect_same_run(*job_, identity);
     say(fmt::format("{} ranks share each batch", job_->count()));

@@ -7,9 +7,6 @@ namespace {
 
 constexpr Index kWindowRadius = 2;  // of an MLP's view of a word's neighbours
 
-/// Gives a text's vector, of length 1, the size at which the usual learning rate suits it.
-constexpr double kTextScale = 4;
-
 MlpOptions on_text_vectors(const Architecture& architecture, Index intents) {
   return {.input = architecture.pretrained,
           .hidden = std::vector(architecture.layers, Index{4} * architecture.hidden),

@@ -13,6 +13,9 @@
 
 namespace reel {
 
+/// Gives a text's vector, of length 1, the size at which the usual learning rate suits it.
+inline constexpr double kTextScale = 4;
+
 /// Word vectors, an encoder over them, and a head for each thing that there is to learn.
 class Network {
  public:

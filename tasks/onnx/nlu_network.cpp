@@ -9,8 +9,6 @@
 namespace reel::onnx {
 namespace {
 
-constexpr double kTextScale = 4;  // as in nlu/network.cpp
-
 /// Bags [words, most] with a row and a column at least: recurrent operators need a step.
 Wire never_empty(const Wire& ids) {
   const Wire lacking = op("Max", {op("Neg", {op("Shape", {ids})}) + 1, 0});

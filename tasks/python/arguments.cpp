@@ -160,6 +160,8 @@ void take(Keywords& keywords, TrainingJob& job) {
   take(keywords, job.reading);
   take(keywords, job.device);
   keywords.take("weak", job.reading.frames);
+  keywords.take("checkpoints", job.checkpoints);
+  keywords.take("resume", job.resume);
   keywords.take("teacher", job.teacher);
   keywords.take("unlabelled", job.unlabelled);
 }

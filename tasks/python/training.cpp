@@ -1,6 +1,7 @@
 #include "python/training.h"
 
 #include <reel/tasks/output_guard.h>
+#include <reel/tasks/train/checkpoints.h>
 #include <reel/tensor/atomic_file.h>
 
 #include <thread>
@@ -12,6 +13,7 @@ void check(const TrainingJob& job) {
   job.recipe.check(!job.dev.paths.empty());
   if (job.teacher.empty() != job.unlabelled.empty())
     throw Error("teacher and unlabelled need each other");
+  if (job.resume && !job.checkpoints) throw Error("resume needs an output, and checkpoints");
   refuse_to_replace({job.teacher}, {job.output});
   refuse_unless_model(job.output);
   const AtomicFile can_be_written(job.output);
@@ -40,7 +42,6 @@ ReadOptions ExampleSource::reading(ReadOptions given) const {
 void run_training(const TrainingJob& job, ModelListener listener,
                   const std::function<void()>& watch) {
   check(job);
-  listener.on_progress = [&](const Progress&) { watch(); };
   const Device device = watched(choose_device(job.device), watch);
   Lessons lessons{
       read_dataset(job.data.paths, job.data.reading(job.reading)),
@@ -53,8 +54,32 @@ void run_training(const TrainingJob& job, ModelListener listener,
   const Maker maker(job.recipe, job.reading, lessons.data,
                     job.data.listed ? "" : job.data.paths.front(),
                     [&](const std::string&, Index, Index) { watch(); });
-  std::visit([&](const auto& model) { model.save(job.output); },
-             maker.make(device, std::move(lessons.data), lessons.dev, listener));
+  std::optional<Checkpoints> checkpoints;
+  if (job.checkpoints) {
+    RunIdentity identity = maker.identity(lessons.data, lessons.dev);
+    identity.add_platform(job.device.precision, 1);
+    listener.checkpoints =
+        &checkpoints.emplace(CheckpointOptions{.folder = checkpoint_folder(job.output),
+                                               .identity = std::move(identity),
+                                               .resume = job.resume,
+                                               .note = listener.on_note});
+  }
+  std::exception_ptr interrupt;
+  listener.on_progress = [&](const Progress&) {
+    try {
+      watch();
+    } catch (...) {  // it waits for the trainer to save
+      if (!checkpoints || !checkpoints->ask_to_stop()) throw;
+      interrupt = std::current_exception();
+    }
+  };
+  try {
+    std::visit([&](const auto& model) { model.save(job.output); },
+               maker.make(device, std::move(lessons.data), lessons.dev, listener));
+  } catch (const Stopped&) {
+    std::rethrow_exception(interrupt);
+  }
+  if (checkpoints) checkpoints->remove();
 }
 
 }  // namespace reel::python

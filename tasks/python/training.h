@@ -21,6 +21,7 @@ struct TrainingJob {
   Recipe recipe;
   ReadOptions reading;
   DeviceChoice device;
+  bool checkpoints = true, resume = false;
 };
 
 /// Checks the options and the output, trains, and writes the model. It calls `watch` often, on this

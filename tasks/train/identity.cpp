@@ -19,6 +19,12 @@ std::string summary(std::size_t size, std::string_view unit, std::uint32_t check
 
 }  // namespace
 
+void RunIdentity::add_platform(std::string_view precision, int ranks) {
+  add("reel's version", REEL_VERSION);
+  add("--precision", precision);
+  add("the number of ranks", ranks);
+}
+
 void RunIdentity::add_text(const std::string& name, std::string_view text) {
   if (!text.empty()) values[name] = summary(text.size(), "bytes", checksum_of(text));
 }

@@ -54,6 +54,25 @@ class Host(Case):
             finally:
                 child.kill()
 
+    def test_an_interrupt_saves_and_resume_goes_on(self):
+        script = """
+            import logging, os, reel, signal, sys, tempfile
+            logging.basicConfig(level=logging.INFO, stream=sys.stdout)
+            signal.signal(signal.SIGALRM, signal.default_int_handler)
+            with tempfile.TemporaryDirectory() as folder:
+                def train(progress):
+                    reel.train(sys.argv[1], output=folder + "/m", epochs=10**6, hidden=4,
+                               preset="plain", resume=True, progress=progress)
+                try:
+                    train(lambda news: news["epoch"] == 2 and signal.setitimer(0, 0.01))
+                except KeyboardInterrupt:
+                    print(os.listdir(folder))
+                    train(lambda _: sys.exit())
+        """
+        printed = subprocess.check_output(python_command(script, TRAIN), text=True, timeout=120)
+        self.assertIn("['m.checkpoint']", printed)
+        self.assertIn("resuming", printed)
+
     def test_a_signal_stops_an_encoders_pass_over_the_data(self):
         script = """
             import reel, signal, sys, time

@@ -127,6 +127,8 @@ def train(
     """
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be callable, not {type(progress).__name__}")
+    if output is None:
+        options["checkpoints"] = False
     with scratch_folder() as folder:
         path = folder / "model" if output is None else output
         learned = source_of(data, "data", folder)

@@ -87,6 +87,8 @@ class TrainOptions(ReadOptions, total=False):
     fallback: float | None
     threshold: float | None
     seed: int | None
+    checkpoints: bool | None
+    resume: bool | None
     encoder: StrPath | None
     method: Literal["mlp", "retriever", "qa"] | None
     fine_tune: bool | None

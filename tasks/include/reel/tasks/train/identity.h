@@ -18,6 +18,9 @@ struct RunIdentity {
     if (value) add(name, *value);
   }
 
+  /// With reel's own version.
+  void add_platform(std::string_view precision, int ranks);
+
   // These keep a size and a checksum, so data may move, or change its format.
 
   void add_text(const std::string& name, std::string_view text);
