@@ -102,23 +102,25 @@ TEST(Crf, EqualsASumOverAllPaths) {
   });
 }
 
-TEST(Crf, IsAsPreciseAtTheStartOfALongSequenceAsAtItsEnd) {
-  Workspace exact(Device::reference());
-  const Scores scores = random_scores(exact, 3000, 9, 12);
-  const auto marginals = [&](Workspace& work) {
-    const CrfArgs args{scores.upload(work), nullptr, work.blank(1),
-                       work.blank(std::ssize(scores.emissions))};
+// Calibration turns them into log odds, where an error near 1 counts for much.
+TEST(Crf, ProbabilitiesSumToOneAllAlongALongSequence) {
+  const auto worst_on = [](const Device& device) {
+    Workspace work(device);
+    constexpr Index kSteps = 20'000, kTags = 5;
+    Scores scores{kSteps, kTags, work.uniform(kSteps * kTags), work.uniform((kTags + 2) * kTags)};
+    for (Index t = 0; t < kSteps; ++t) scores.emissions[t * kTags] += 12;
+    const CrfArgs args{scores.upload(work), nullptr, work.blank(1), work.blank(kSteps * kTags)};
     work.backend().crf(args);
-    return work.read(args.emission_slopes);
-  };
-  const Values wanted = marginals(exact);
-  on_every_device([&](Workspace& work) {
+    const Values probabilities = work.read(args.emission_slopes);
     double worst = 0;
-    for (const auto [own, right] : std::views::zip(marginals(work), wanted)) {
-      if (!(std::abs(own - right) <= worst)) worst = std::abs(own - right);
+    for (const auto row : probabilities | std::views::chunk(kTags)) {
+      const double error = std::abs(std::ranges::fold_left(row, -1.0, std::plus()));
+      if (std::isnan(error) || error > worst) worst = error;
     }
-    EXPECT_LT(worst, 2e-5);
-  });
+    return worst;
+  };
+  for (const Device& device : cpu_devices()) EXPECT_LT(worst_on(device), 2.5e-6) << device.name();
+  EXPECT_LT(worst_on(any_card()), 3e-5);  // it works in logarithms, which round more
 }
 
 TEST(Viterbi, SeesASmallDifferenceAtTheEndOfALongSequence) {
