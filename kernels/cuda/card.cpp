@@ -69,15 +69,16 @@ Owned<cudaEvent_t> Card::make_event(unsigned flags) const {
   return {event, cudaEventDestroy};
 }
 
-// cudaMalloc aligns to 256 bytes. cudaFree waits for the work that is queued on the card.
+// cudaMalloc aligns to 256 bytes. cudaFree need not wait for queued work that uses the memory.
 std::shared_ptr<void> Card::allocate(Index bytes) const {
   make_current();
   void* memory = nullptr;
   check(cudaMalloc(&memory, std::max<Index>(bytes, 1)),
         fmt::format("allocate {} MB", divide_up(bytes, 1'000'000)).c_str(),
         "; try a smaller batch");
-  return {memory, [index = options_.index](void* address) {
+  return {memory, [index = options_.index, stream = work_stream_](void* address) {
             cudaSetDevice(index);
+            cudaStreamSynchronize(stream.get());
             cudaFree(address);
           }};
 }

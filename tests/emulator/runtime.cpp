@@ -110,11 +110,10 @@ cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   });
 }
 
+// Its manual says only that it may wait for queued work, so here it does not.
 cudaError_t cudaFree(void* memory) {
   return call([&] {
     expect_no_recording("cudaFree");
-    ++state().calls.waits;
-    state().run_all_queues();
     state().memory.free(memory);
   });
 }

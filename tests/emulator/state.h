@@ -41,10 +41,6 @@ struct State {
   std::map<const void*, std::size_t> shared_bytes;  // kernel -> the most that it may ask for
   std::set<Queue*> queues;
   std::string crash;  // why the card stopped; every call fails from then on
-
-  void run_all_queues() const {
-    for (Queue* queue : queues) queue->run_until(queue->queued());
-  }
 };
 
 State& state();

@@ -116,6 +116,19 @@ TEST_P(Cuda, AnUploadsSourceMayBeReusedAtOnce) {
   EXPECT_TRUE(got == wanted);
 }
 
+TEST_P(Cuda, MemoryMayBeFreedWhileWorkThatReadsItIsQueued) {
+  Workspace work(card());
+  Backend& backend = work.backend();
+  Real* y = work.blank(1);
+  {
+    const float seven = 7;
+    const std::shared_ptr<void> x = backend.allocate(sizeof seven);
+    backend.upload(x.get(), &seven, sizeof seven);
+    backend.map({MapOp::add, {1, {1}, y, {1}, {x.get(), {1}}, {.constant = 1}}});
+  }
+  EXPECT_THAT(work.read(y), ElementsAre(8));
+}
+
 TEST_P(Cuda, AReplayRepeatsTheSecondStepsArgumentsOnNewData) {
   Workspace work(card());
   Backend& backend = work.backend();
