@@ -1,8 +1,11 @@
 #include "cpu/blas.h"
 
 #include <cblas.h>
+#include <semaphore.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 
 // OpenBLAS's constructor, which does nothing the second time.
 extern "C" void gotoblas_init();
@@ -12,6 +15,10 @@ extern "C" int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming
 namespace reel::kernels {
 namespace {
 
+/// Each call takes one of OpenBLAS's buffers, and it has two for each thread that it was built for.
+/// With more callers than that it prints a warning, and may end the process.
+sem_t free_buffers;
+
 /// Our pool does all the threading. OpenBLAS starts threads of its own when it is loaded, and they
 /// would spin for tens of milliseconds before they slept.
 void use_one_thread() __attribute__((constructor));
@@ -19,6 +26,8 @@ void use_one_thread() {
   gotoblas_init();  // the linker puts it after this one, and the next call would crash without it
   openblas_set_num_threads(1);
   blas_thread_shutdown_();
+  const char* most_threads = std::strrchr(openblas_get_config(), '=') + 1;  // "... MAX_THREADS=64"
+  sem_init(&free_buffers, 0, 2 * static_cast<unsigned>(std::strtoul(most_threads, nullptr, 10)));
 }
 
 struct BlasMatrix {
@@ -44,9 +53,11 @@ void blas_multiply(const Product& product) {
   }
   const BlasMatrix left = describe(a, m, k);
   const BlasMatrix right = describe(b, k, n);
+  while (sem_wait(&free_buffers) != 0) continue;  // a signal cut the wait short
   cblas_sgemm(CblasRowMajor, left.transpose, right.transpose, static_cast<blasint>(m),
               static_cast<blasint>(n), static_cast<blasint>(k), 1, a.data, left.leading, b.data,
               right.leading, adds ? 1 : 0, c, static_cast<blasint>(c_row));
+  sem_post(&free_buffers);
 }
 
 }  // namespace reel::kernels

@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <latch>
 #include <thread>
 
 #include "kernels/helpers.h"
@@ -59,6 +60,28 @@ TEST(Blas, ConcurrentProductsAreRightOnEveryTarget) {
       });
     }
   }
+}
+
+// Debian's build has 128. A product outlasts a thread's turn on a core, so they all overlap.
+TEST(Blas, TakesMoreCallersAtOnceThanItHasBuffers) {
+  constexpr Index kCallers = 256, kSide = 128, kDepth = 16384;
+  const Device device = variants().front().device;
+  Workspace inputs(device);
+  const Real* ones = inputs.reals(Values(kSide * kDepth, 1));
+  std::latch start(kCallers);
+  std::vector<std::jthread> callers(kCallers);
+  testing::internal::CaptureStderr();
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([&] {
+      Workspace work(device);
+      Real* c = work.blank(kSide * kSide);
+      start.arrive_and_wait();
+      work.backend().gemm({kSide, kSide, kDepth, {ones, kDepth}, {ones, kSide}, c});
+      EXPECT_TRUE(work.read(c) == Values(kSide * kSide, kDepth));
+    });
+  }
+  callers.clear();
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
 }  // namespace
