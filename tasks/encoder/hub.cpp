@@ -4,6 +4,7 @@
 #include <reel/kernels/error.h>
 
 #include <fstream>
+#include <sstream>
 
 #include "data/lines.h"
 #include "encoder/http.h"
@@ -34,11 +35,17 @@ std::string first_word_of(const fs::path& file) {
   return word;
 }
 
+/// A pasted token often ends in a line break, which libcurl would send as the end of the headers.
+std::string users_token() {
+  std::string token;
+  std::istringstream(environment_setting("HF_TOKEN")) >> token;
+  return token.empty() ? first_word_of(folder_setting("HF_TOKEN_PATH", hub_home() / "token"))
+                       : token;
+}
+
 HttpRequest request_for(std::string url) {
-  const std::string token = environment_setting(
-      "HF_TOKEN", first_word_of(folder_setting("HF_TOKEN_PATH", hub_home() / "token")));
   return {.url = std::move(url),
-          .token = is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") ? "" : token,
+          .token = is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") ? "" : users_token(),
           .patience = number_in<int>(environment_setting("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(10)};
 }
 

@@ -34,7 +34,7 @@ class FakeHub {
       if (breaks_off && path == "/weights") text.resize(text.size() - 1000);
       call.send(text);
     };
-    const bool has_token = call.request.contains("Authorization: Bearer secret");
+    const bool has_token = call.request.contains("Authorization: Bearer secret\r\n");
     if (path == "/weights") {
       ++requests_for_weights;
       token_went_elsewhere = has_token;
@@ -101,6 +101,12 @@ TEST_F(Hub, ATokenGoesToTheHubAlone) {
   EXPECT_EQ(shell(stats("HF_TOKEN=secret")).status, 0);
   EXPECT_EQ(hub.requests_for_weights, 1);
   EXPECT_FALSE(hub.token_went_elsewhere);
+}
+
+TEST_F(Hub, ATokenLosesTheWhiteSpaceAroundIt) {
+  hub.needs_token = true;
+  const Result result = shell(stats("HF_TOKEN=' secret\n'"));
+  EXPECT_EQ(result.status, 0) << result.err;
 }
 
 TEST_F(Hub, AnotherArchitectureIsRefusedBeforeItsWeightsCome) {
