@@ -191,7 +191,9 @@ RunIdentity Maker::identity(const Dataset& data, std::span<const Example> dev) c
   all.add_hints("the data's lists and patterns", data.hints);
   all.add_text("the questions", fmt::format("{}{}", questions_.intents, questions_.slots));
   if (!settings_.encoder.empty()) {
-    for (const std::string name : {"config.json", "model.safetensors"})
+    for (const std::string name :
+         {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json",
+          "modules.json", "sentence_bert_config.json", "1_Pooling/config.json"})
       all.add_file("the encoder's " + name, settings_.encoder / name);
   }
   return all;

@@ -6,23 +6,11 @@
 
 #include "cli/output.h"
 #include "cli/progress_view.h"
+#include "cli/shell_word.h"
 #include "downloads/download.h"
 
 namespace reel::cli {
 namespace {
-
-/// The folder as one word of a command that can be pasted into a shell.
-std::string shell_word(const std::filesystem::path& folder) {
-  std::string word = (folder / "").parent_path();  // without a last slash
-  if (word.starts_with('-')) word.insert(0, "./");
-  const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("/._-").contains(c);
-  };
-  if (std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted;
-  for (const char c : word) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-  return "'" + printable(quoted) + "'";
-}
 
 void download_with_bar(const downloads::PublicSet& set, const std::filesystem::path& folder) {
   ProgressView view;
@@ -47,7 +35,9 @@ int run(const DataGetCommand& command) {
   download_with_bar(set, folder);
   print(credit_of(set) + "\nNext:\n");
   for (const std::string_view next : set.first_commands)
-    print("  " + fmt::format(fmt::runtime(next), shell_word(folder)) + "\n");
+    print("  " +
+          fmt::format(fmt::runtime(next), printable(shell_path((folder / "").parent_path()))) +
+          "\n");
   return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/shell_word.h"
 
 namespace reel::cli {
 
@@ -19,7 +20,7 @@ int run(const ExportCommand& command) {
     say(fmt::format("wrote {} and {}. To try them:", output, script));
     say(exported.has_regexes ? "  pip install onnxruntime google-re2"
                              : "  pip install onnxruntime");
-    say(fmt::format("  python {:?} {:?} \"some text\"", script, output));
+    say(fmt::format("  python {} {} \"some text\"", shell_path(script), shell_path(output)));
   } else {
     say(fmt::format("wrote {}, and left {} alone, as it is not as reel wrote it", output, script));
   }

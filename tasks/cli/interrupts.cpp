@@ -33,6 +33,7 @@ void on_signal(int signal) {
 
 StopOnInterrupt::StopOnInterrupt(Checkpoints& checkpoints) {
   watched = &checkpoints;
+  // Even if a shell's & left it ignored: whoever sends it to this process wants the run saved.
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
 }

@@ -12,6 +12,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/scores_view.h"
+#include "cli/shell_word.h"
 #include "cli/slots.h"
 #include "cli/training_run.h"
 
@@ -52,17 +53,6 @@ void write_report(PageFile& page, TextPredictor& model, const std::vector<Exampl
                                figures_of(scores), scores, model.history()));
 }
 
-/// As a shell must be given it.
-std::string quoted(const std::string& word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@").contains(static_cast<char>(c));
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string text = "'";
-  for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return text + '\'';
-}
-
 }  // namespace
 
 int run(const TrainCommand& command) {
@@ -93,7 +83,7 @@ int run(const TuneCommand& command) {
       "the best of many is partly luck",
       tuned.trials, tuned.dropped, 100 * tuned.score, 100 * tuned.first_score));
   std::string line = "reel train " + tuned.winner.options();
-  for (const std::string& word : command.unvaried) line.append(1, ' ').append(quoted(word));
+  for (const std::string& word : command.unvaried) line.append(1, ' ').append(shell_word(word));
   print(line + '\n');
   return 0;
 }

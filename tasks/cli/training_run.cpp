@@ -31,6 +31,7 @@ Device TrainingRun::open(const DeviceChoice& choice) {
 
 ModelListener TrainingRun::start(RunIdentity identity) {
   identity.add_platform(precision_, job_ ? job_->count() : 1);
+  if (!options_.checkpoints) identity.add("--no-checkpoints", "given");
   if (job_) {
     expect_same_run(*job_, identity);
     say(fmt::format("{} ranks share each batch", job_->count()));

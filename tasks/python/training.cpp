@@ -64,15 +64,20 @@ void run_training(const TrainingJob& job, ModelListener listener,
                                                .resume = job.resume,
                                                .note = listener.on_note});
   }
+  // An interrupt, or an error in the user's function, waits for the trainer to save.
   std::exception_ptr interrupt;
-  listener.on_progress = [&](const Progress&) {
-    try {
-      watch();
-    } catch (...) {  // it waits for the trainer to save
-      if (!checkpoints || !checkpoints->ask_to_stop()) throw;
-      interrupt = std::current_exception();
-    }
+  const auto patient = [&](auto call) {
+    return [&, call](const auto& news) {
+      try {
+        if (!interrupt) call(news);
+      } catch (...) {
+        if (!checkpoints || !checkpoints->ask_to_stop()) throw;
+        interrupt = std::current_exception();
+      }
+    };
   };
+  listener.on_progress = patient([&](const Progress&) { watch(); });
+  listener.on_epoch = patient(listener.on_epoch);
   try {
     std::visit([&](const auto& model) { model.save(job.output); },
                maker.make(device, std::move(lessons.data), lessons.dev, listener));

@@ -96,9 +96,10 @@ Checkpoints::Checkpoints(CheckpointOptions options) : options_(std::move(options
 }
 
 void Checkpoints::take_over(const std::vector<fs::path>& files) {
+  std::string change;
   for (const fs::path& path : files) {
     with_record(path, [&](SafetensorsReader& /*file*/, const json& record) {
-      const std::string change = options_.identity.change_from({record.at("identity")});
+      change = options_.identity.change_from({record.at("identity")});
       if (options_.resume && !change.empty()) throw Error("{}", change);
       earlier_seconds_ = std::max<double>(earlier_seconds_, record.at("seconds"));
     });
@@ -109,10 +110,11 @@ void Checkpoints::take_over(const std::vector<fs::path>& files) {
     return;
   }
   if (earlier_seconds_ >= options_.seconds_worth_keeping) {
-    throw Error("{} holds {:.1f} minutes of an unfinished run; add --resume, or delete it", folder,
-                earlier_seconds_ / 60);
+    throw Error("{} holds {:.1f} minutes of an unfinished run{}", folder, earlier_seconds_ / 60,
+                change.empty() ? "; add --resume, or delete it"
+                               : fmt::format(" ({}); delete it, or name another output", change));
   }
-  options_.note(fmt::format("starting afresh, over the {:.0f} s of work that --resume would keep",
+  options_.note(fmt::format("starting afresh, over a checkpoint with {:.0f} s of work",
                             std::exchange(earlier_seconds_, 0)));
   remove();
 }
@@ -120,6 +122,22 @@ void Checkpoints::take_over(const std::vector<fs::path>& files) {
 bool Checkpoints::ask_to_stop() {
   Activity expected = Activity::training;
   return activity_.compare_exchange_strong(expected, Activity::stopping);
+}
+
+int Checkpoints::begin_stage() {
+  activity_ = Activity::training;
+  return ++stages_;
+}
+
+void Checkpoints::forgiving(FunctionRef<> action) {
+  try {
+    action();
+  } catch (const DeviceError&) {
+    throw;
+  } catch (const Error& error) {
+    options_.note(fmt::format("warning: no checkpoint for now: {}", error.what()));
+    cost_ = options_.most_seconds;  // so that the next waits longest
+  }
 }
 
 void Checkpoints::remove() {
@@ -142,7 +160,7 @@ bool Checkpoints::is_due(Index bytes) {
   if (waited < options_.least_seconds) return false;
   if (committing_.valid()) {
     if (committing_.wait_for(Clock::duration()) != std::future_status::ready) return false;
-    wait();
+    forgiving([this] { wait(); });
   }
   const double cost = cost_.value_or(static_cast<double>(bytes) / kBytesPerSecond);
   return waited >= std::min(cost / kShareOfTime, options_.most_seconds);

@@ -92,8 +92,11 @@ Tensor SharedSteps::rows_in_use(const Parameter& table) {
   return is_most ? Tensor() : Tensor::from(context_, {std::ssize(rows_)}, rows_);
 }
 
-void SharedSteps::agree(std::optional<Evaluation>& dev) {
+void SharedSteps::agree_on_weights() {
   for (const Parameter& parameter : parameters_) broadcast(ranks_, parameter.value());
+}
+
+void SharedSteps::agree_on(std::optional<Evaluation>& dev) {
   if (!dev) return;
   const auto take = [&](double& value) {
     ranks_.broadcast(std::as_writable_bytes(std::span(&value, 1)), 0);

@@ -16,9 +16,11 @@ class SharedSteps {
   /// Leaves the whole batch's gradients in the parameters, and this rank's part in the tally.
   void find_gradients(std::span<const int> batch, Tally& tally);
 
-  /// Gives every rank the weights and scores of rank 0. Machines of different kinds round
-  /// differently, and must still stop at the same epoch.
-  void agree(std::optional<Evaluation>& dev);
+  // Machines of different kinds round differently. They must still not drift apart, and must stop
+  // at the same epoch. So these give every rank what rank 0 has.
+
+  void agree_on_weights();
+  void agree_on(std::optional<Evaluation>& dev);
 
  private:
   void add_up_gradients();

@@ -33,13 +33,11 @@ Stage::Stage(Context& context, const TrainListener& listener, Tensors tensors)
       ranks_(listener.ranks),
       rank_(ranks_ != nullptr ? ranks_->rank() : 0),
       count_(listener.processes()),
-      number_(checkpoints_ != nullptr ? ++checkpoints_->stages_ : 0),
-      tensors_(std::move(tensors)) {
-  if (checkpoints_ != nullptr) checkpoints_->activity_ = Checkpoints::Activity::training;
-}
+      number_(checkpoints_ != nullptr ? checkpoints_->begin_stage() : 0),
+      tensors_(std::move(tensors)) {}
 
 Stage::~Stage() {
-  if (checkpoints_ != nullptr) checkpoints_->activity_ = Checkpoints::Activity::idle;
+  if (checkpoints_ != nullptr) checkpoints_->end_stage();
 }
 
 Bookmark Stage::resume() {
@@ -71,24 +69,20 @@ void Stage::offer(const Bookmark& bookmark) {
     bytes_ = 0;
     for (const Tensor& own : tensors_().common) *bytes_ += own.count() * size_of(own.type());
   }
-  bool is_due = false;
-  forgiving([&] { is_due = checkpoints_->is_due(*bytes_); });
-  act(bookmark, is_due, checkpoints_->activity_ == Checkpoints::Activity::stopping);
+  act(bookmark, checkpoints_->is_due(*bytes_), checkpoints_->must_stop());
 }
 
 void Stage::finish(const Bookmark& bookmark) {
   context_.set_step(context_.step());  // as `restore` leaves it, for the next network's weights
   if (checkpoints_ == nullptr) return;
-  using enum Checkpoints::Activity;
-  act(bookmark, checkpoints_->seconds_of_work() >= checkpoints_->options_.least_seconds,
-      checkpoints_->activity_.exchange(idle) == stopping);
+  act(bookmark, checkpoints_->has_work_to_keep(), checkpoints_->end_stage());
 }
 
 void Stage::act(const Bookmark& bookmark, bool save, bool stop) {
   constexpr std::uint64_t kSave = 1, kStop = 2;
   std::uint64_t wishes = (save ? kSave : 0) | (stop ? kStop : 0);
   if (ranks_ != nullptr) ranks_->unite({&wishes, 1});
-  if (wishes == kSave) forgiving([&] { this->save(bookmark); });
+  if (wishes == kSave) checkpoints_->forgiving([&] { this->save(bookmark); });
   if (wishes < kStop) return;
   this->save(bookmark);
   checkpoints_->wait();
@@ -117,17 +111,6 @@ std::vector<Tensor> Stage::stored(const TrainerTensors& tensors) const {
                                     : Tensor::lasting(context_, own.shape().inserted(0, count_)));
   }
   return all;
-}
-
-void Stage::forgiving(FunctionRef<> action) const {
-  try {
-    action();
-  } catch (const DeviceError&) {
-    throw;
-  } catch (const Error& error) {
-    checkpoints_->options_.note(fmt::format("warning: no checkpoint for now: {}", error.what()));
-    checkpoints_->cost_ = checkpoints_->options_.most_seconds;  // so that the next waits longest
-  }
 }
 
 }  // namespace reel

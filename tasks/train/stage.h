@@ -48,8 +48,6 @@ class Stage {
   void save(const Bookmark& bookmark);
   /// The common tensors, then room for each rank's own.
   std::vector<Tensor> stored(const TrainerTensors& tensors) const;
-  /// Runs `action`. Its failure is a warning, as training can do without a checkpoint.
-  void forgiving(FunctionRef<> action) const;
 
   Context& context_;
   Checkpoints* checkpoints_;

@@ -47,7 +47,14 @@ class Trainer {
 
   EpochReport run() {
     resume();
-    if (at_.finished) return kept_;
+    if (!at_.finished) learn();
+    at_.finished = true;
+    stage_.finish(at_);
+    return kept_;
+  }
+
+ private:
+  void learn() {
     try {
       run_epochs();
     } catch (...) {
@@ -59,18 +66,15 @@ class Trainer {
     for (const auto& [name, parameter] : task_.parameters()) {
       if (!std::isfinite(sum(parameter.value()).item())) diverged("the weights overflowed");
     }
-    at_.finished = true;
-    stage_.finish(at_);
-    return kept_;
   }
 
- private:
   void run_epochs() {
     while (true) {
       EpochReport report = run_epoch();
+      if (shared_) shared_->agree_on_weights();
       average_.apply(report.epoch);
       report.dev = task_.validate();
-      if (shared_) shared_->agree(report.dev);
+      if (shared_) shared_->agree_on(report.dev);
       report.best = report.dev && best_.offer(*report.dev);
       at_.reports.push_back(report);
       if (!goes_on_after(report)) return;

@@ -126,7 +126,9 @@ TEST_F(Checkpoint, OfLittleWorkGivesWayToANewRunAndTheUsersFilesStay) {
 
 TEST_F(Checkpoint, OfMuchWorkIsNotLostToAForgottenResume) {
   leave_one();
-  expect_refusal({.seconds_worth_keeping = 0}, "add --resume, or delete it");
+  expect_refusal({.identity = same.identity, .seconds_worth_keeping = 0},
+                 "add --resume, or delete");
+  expect_refusal({.seconds_worth_keeping = 0}, "(--lr was 0.1, and is now not given); delete it");
 }
 
 TEST_F(Checkpoint, ThatCannotBeWrittenIsAWarningUnlessTheRunMustStop) {

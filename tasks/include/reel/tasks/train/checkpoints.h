@@ -60,6 +60,17 @@ class Checkpoints {
   void take_over(const std::vector<std::filesystem::path>& files);
   double seconds_of_work() const;
 
+  // The rest is for Stage.
+
+  /// Gives its number.
+  int begin_stage();
+  bool must_stop() const { return activity_ == Activity::stopping; }
+  /// Whether it must stop. It can no longer be asked to.
+  bool end_stage() { return activity_.exchange(Activity::idle) == Activity::stopping; }
+  bool has_work_to_keep() const { return seconds_of_work() >= options_.least_seconds; }
+  /// Runs `action`. Its failure is a warning, as training can do without a checkpoint.
+  void forgiving(FunctionRef<> action);
+
   /// For a state of so many bytes.
   bool is_due(Index bytes);
   /// Returns once the tensors are copied. The file takes its name when the disk has it all.
