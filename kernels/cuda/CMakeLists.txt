@@ -1,4 +1,4 @@
-find_package(CUDAToolkit 12 REQUIRED GLOBAL)
+find_package(CUDAToolkit 12.3 REQUIRED GLOBAL)
 
 # What nvcc compiles. The linter reads these files in the tests' host build instead.
 file(GLOB device_sources CONFIGURE_DEPENDS *.cu toolkit/*.cu)

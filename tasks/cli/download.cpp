@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #ifdef REEL_DOWNLOADS
+
 #include <algorithm>
-#include <cctype>
 
 #include "cli/output.h"
 #include "cli/progress_view.h"
