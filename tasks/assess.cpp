@@ -27,14 +27,9 @@ ReadOptions reading_for(const TextPredictor& model, ReadOptions reading) {
 }
 
 void check_dated(std::span<const Example> examples, const ReadOptions& reading) {
-  const auto needs_date = [](const Example& example) {
-    return !example.now && std::ranges::any_of(frame_of(example), [](const Span& slot) {
-      return type_of_value(given_value(slot)) == ValueType::date;
-    });
-  };
-  if (reading.warn && std::ranges::any_of(examples, needs_date) && !moment_of(examples)) {
+  if (reading.warn && are_undated(examples)) {
     reading.warn(
-        "the examples do not show when they were said, so dates count from today; --now sets that");
+        "the examples do not show when they were said, so values are not scored; --now sets that");
   }
 }
 

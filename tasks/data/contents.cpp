@@ -37,7 +37,8 @@ void settle_spans(Example& example, NoteCounts& notes) {
   for (Span& span : example.spans) {
     if (span.value == substring(example.text, span.start, span.end)) span.value.clear();
     if (misses_value(span, example.text)) {
-      notes.add("a span's offsets just miss its value; they must count code points", example.place);
+      throw Error("{}: the offsets {} to {} just miss their value, {}; they must count code points",
+                  example.place, span.start, span.end, span.value);
     }
     // Annotation tools often catch the space beside a word, which no token could match.
     while (span.start < span.end && trim(letters[span.start]).empty()) ++span.start;

@@ -63,15 +63,14 @@ class Columns {
   std::vector<std::string> names_, header_;
 };
 
-void warn_of_costs(std::span<const NbestList> lists, const std::filesystem::path& path,
-                   const ReadOptions& options) {
+void refuse_costs(std::span<const NbestList> lists, const std::filesystem::path& path) {
   const auto rises = [](const NbestList& list) {
     return list.hypotheses.back().score > list.hypotheses.front().score;
   };
-  if (options.warn && 2 * std::ranges::count_if(lists, rises) > std::ssize(lists)) {
-    options.warn(fmt::format(
-        "{}: its scores rise with the rank, as costs do, but a higher one counts as better",
-        path.string()));
+  if (2 * std::ranges::count_if(lists, rises) > std::ssize(lists)) {
+    throw Error(
+        "{}: its scores rise with the rank, as costs do; negate them, so that higher is better",
+        path.string());
   }
 }
 
@@ -106,7 +105,7 @@ std::vector<NbestList> read_nbest(const std::filesystem::path& path, const ReadO
   }
   if (lists.empty()) throw Error("{}: holds no hypotheses", path.string());
   for (NbestList& list : lists) std::ranges::sort(list.hypotheses, {}, &Hypothesis::rank);
-  warn_of_costs(lists, path, options);
+  refuse_costs(lists, path);
   return lists;
 }
 

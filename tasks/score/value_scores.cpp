@@ -95,7 +95,7 @@ void score_values(std::span<const Example> gold, std::span<const Answer> answers
       return !span.value.empty() || !span.canonical.empty();
     });
   };
-  if (std::ranges::none_of(gold, gives_values)) return;
+  if (std::ranges::none_of(gold, gives_values) || are_undated(gold)) return;
   score_readings(gold, answers, scores);
   score_frames(gold, answers, scores);
   if (scores.value_mistakes.size() > kMostValueMistakes)

@@ -116,4 +116,15 @@ std::optional<Moment> moment_of(std::span<const Example> examples) {
   return *day + implied(examples, ValueType::time).value_or(Moment()).time_since_epoch();
 }
 
+bool are_undated(std::span<const Example> examples) {
+  const auto needs_date = [](const Example& example) {
+    return !example.now && std::ranges::any_of(frame_of(example), [&](const Span& slot) {
+      const std::string value = given_value(slot);
+      const std::string year = plain_spelling(value).substr(0, 4);
+      return type_of_value(value) == ValueType::date && !example.text.contains(year);
+    });
+  };
+  return std::ranges::any_of(examples, needs_date) && !moment_of(examples);
+}
+
 }  // namespace reel

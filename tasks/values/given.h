@@ -31,4 +31,8 @@ std::string given_value(const Span& span);
 /// When the examples without a `now` were said, if their values for such words as "tomorrow" agree.
 std::optional<Moment> moment_of(std::span<const Example> examples);
 
+/// Whether some of their values are dates said without a year, with nothing to show what day those
+/// count from.
+bool are_undated(std::span<const Example> examples);
+
 }  // namespace reel

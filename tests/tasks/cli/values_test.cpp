@@ -27,6 +27,22 @@ class ValuesCli : public Cli {
   }
 };
 
+TEST_F(ValuesCli, DatesAreNotScoredAgainstTheClock) {
+  const auto write = [&](const char* name, std::string_view said) {
+    dir.write(name, fmt::format(R"({{"text": "on {}", "entities": [{{"entity": "day", "start": 3, )"
+                                R"("end": {}, "value": "2022-06-03"}}]}})",
+                                said, 3 + said.size()));
+  };
+  write("vague.jsonl", "june 3");
+  write("exact.jsonl", "june 3 2022");
+  ASSERT_EQ(shell("reel train exact.jsonl -o model --epochs 1 --hidden 4").status, 0);
+  const Result vague = shell("reel eval model vague.jsonl --json");
+  EXPECT_THAT(vague.out, testing::AllOf(HasSubstr("slot_f1"), Not(HasSubstr("value_accuracy"))));
+  EXPECT_THAT(vague.err, HasSubstr("--now"));
+  for (const std::string data : {"vague.jsonl --now 2022-03-15T09:00", "exact.jsonl"})
+    EXPECT_THAT(shell("reel eval model --json " + data).out, HasSubstr(R"("value_accuracy":1.0)"));
+}
+
 TEST_F(ValuesCli, LearnsSpansAndValuesFromFrames) {
   const Result trained =
       shell("reel train log.jsonl --weak --aligned tags.jsonl -o model --epochs 40 --hidden 16");

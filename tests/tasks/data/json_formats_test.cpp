@@ -56,11 +56,18 @@ TEST_F(JsonFormats, AMistakeGetsItsLine) {
   EXPECT_THAT(second(std::string(100'000, '[')), HasSubstr(":2: is nested more than 100 deep"));
 }
 
-TEST_F(JsonFormats, LikelySlipsGetAWarning) {
+TEST_F(JsonFormats, LabelsThatLookAlikeGetAWarning) {
   write_and_read("a.jsonl", R"({"text": "hi", "intent": "go"}
-{"text": "🚕 Oslo now", "intent": "Go", "entities": [{"start": 3, "end": 7, "entity": "c", "value": "Oslo"}]})");
-  EXPECT_THAT(warnings, ElementsAre(StartsWith("a.jsonl:2: a span's offsets just miss"),
-                                    StartsWith(R"(a.jsonl:2: "Go" and "go" look alike)")));
+{"text": "now", "intent": "Go"})");
+  EXPECT_THAT(warnings, ElementsAre(StartsWith(R"(a.jsonl:2: "Go" and "go" look alike)")));
+}
+
+TEST_F(JsonFormats, OffsetsThatCountUtf16AreRefused) {
+  EXPECT_THAT(
+      write_and_read(
+          "a.jsonl",
+          R"({"text": "🚕 Oslo now", "entities": [{"start": 3, "end": 7, "entity": "c", "value": "Oslo"}]})"),
+      StartsWith("error: a.jsonl:1: the offsets 3 to 7 just miss their value, Oslo"));
 }
 
 TEST_F(JsonFormats, Snips) {

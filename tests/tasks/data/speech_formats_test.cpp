@@ -134,8 +134,7 @@ TEST_F(Nbest, AMistakeGetsItsLine) {
   }
   EXPECT_REFUSED(lists("a 1 0 yes\na 1 0 no\n"), "n.tsv:2: repeats the id and rank of line 1");
   EXPECT_REFUSED(lists("a\t1\t0\tyes\t-7\n"), "n.tsv:1: has 5 columns, not 4");
-  read_nbest(dir.write("costs", "a 1 5 yes\na 2 6 no\n"), options);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("as costs do")));
+  EXPECT_REFUSED(lists("a 1 5 yes\na 2 6 no\n"), "as costs do");
   EXPECT_REFUSED(lists("id rank score text\n"), "holds no hypotheses");
 }
 
