@@ -174,16 +174,23 @@ Maker::Maker(Recipe recipe, const ReadOptions& reading, const Dataset& data,
 }
 
 RunIdentity Maker::identity(const Dataset& data, std::span<const Example> dev) const {
-  RunIdentity all = identity_of(recipe_);
+  RunIdentity all = identity_of("train", recipe_);
   all.add("--method", recipe_.method);
   all.add("--preset", recipe_.preset.value_or("default"));
-  all.add("--cell", recipe_.cell);
   all.add("--optimizer", recipe_.optimizer);
-  all.add("--layers", recipe_.layers);
-  all.add("--bptt", recipe_.bptt);
-  all.add("--recurrent-dropout", recipe_.recurrent_dropout);
   all.add("--threshold", recipe_.threshold);
   all.add("--seed", settings_.training.seed);
+  if (recipe_.method == "mlp") {  // so that a default may be spelt out
+    all.add("--cell",
+            settings_.architecture.cell ? shape_of(*settings_.architecture.cell).name : "mlp");
+    all.add("--batch", settings_.training.batch);
+    all.add("--hidden", settings_.architecture.hidden);
+    all.add("--layers", settings_.architecture.layers);
+    all.add("--lr", settings_.training.optimizer.learning_rate);
+    all.add("--dropout", settings_.regularisation.dropout);
+    all.add("--recurrent-dropout", settings_.regularisation.recurrent_dropout);
+    all.add("--bptt", settings_.regularisation.bptt);
+  }
   all.add("--fine-tune", recipe_.fine_tune);
   all.add("--multi-label", settings_.architecture.multi_label);
   all.add_examples("the data", data.examples);

@@ -1,5 +1,7 @@
 #include "cli/interrupts.h"
 
+#include <unistd.h>
+
 #include <csignal>
 #include <ctime>
 
@@ -23,7 +25,12 @@ void on_signal(int signal) {
   Checkpoints* checkpoints = watched;
   if (received.exchange(signal) == 0) {
     first_received = now;
-    if (checkpoints == nullptr || !checkpoints->ask_to_stop()) end_by(signal);
+    if (checkpoints != nullptr && checkpoints->ask_to_stop()) return;
+    if (checkpoints != nullptr && checkpoints->hold_work()) {
+      constexpr std::string_view kHint = "reel: stopped; to go on, add --resume\n";
+      std::ignore = ::write(STDERR_FILENO, kHint.data(), kHint.size());
+    }
+    end_by(signal);
   } else if (first_received > 0 && now - first_received >= 1) {  // `timeout` sends each twice
     end_by(signal);
   }
@@ -36,6 +43,7 @@ StopOnInterrupt::StopOnInterrupt(Checkpoints& checkpoints) {
   // Even if a shell's & left it ignored: whoever sends it to this process wants the run saved.
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
+  if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
 }
 
 StopOnInterrupt::~StopOnInterrupt() { watched = nullptr; }

@@ -4,8 +4,8 @@
 
 namespace reel::cli {
 
-/// While this lives, Ctrl-C and SIGTERM have a running trainer save and stop. At other times, or
-/// when they come again a second or more later, they end the program at once.
+/// While this lives, Ctrl-C, SIGTERM and SIGHUP have a running trainer save and stop. At other
+/// times, or when they come again a second or more later, they end the program at once.
 class StopOnInterrupt {
  public:
   explicit StopOnInterrupt(Checkpoints& checkpoints);

@@ -15,7 +15,7 @@ int run(const LmTrainCommand& command) {
   settings.unit = command.unit == "word" ? Unit::word : Unit::character;
   settings.cell = kernels::cell_named(command.cell).value_or(settings.cell);
   const Device device = run.open(command.device);
-  RunIdentity identity = identity_of(settings);
+  RunIdentity identity = identity_of("lm train", settings);
   identity.add("--unit", command.unit);
   identity.add("--cell", command.cell);
   identity.add("--layers", settings.layers);

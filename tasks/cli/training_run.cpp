@@ -26,7 +26,9 @@ TrainingRun::~TrainingRun() { keep_quiet(false); }
 
 Device TrainingRun::open(const DeviceChoice& choice) {
   precision_ = choice.precision;
-  return choose_device(job_ ? for_rank(choice, *job_) : choice);
+  Device device = choose_device(job_ ? for_rank(choice, *job_) : choice);
+  device_ = device.name();
+  return device;
 }
 
 ModelListener TrainingRun::start(RunIdentity identity) {
@@ -41,6 +43,7 @@ ModelListener TrainingRun::start(RunIdentity identity) {
     interrupts_.emplace(checkpoints_.emplace(
         CheckpointOptions{.folder = writes() ? checkpoint_folder(options_.output) : "",
                           .identity = std::move(identity),
+                          .device = device_,
                           .resume = options_.resume,
                           .note = [this](const std::string& line) { view_.show(line); }}));
   }

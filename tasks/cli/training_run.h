@@ -45,7 +45,7 @@ class TrainingRun {
   std::unique_ptr<MpiJob> job_ = join_job();
   RunOptions options_;
   ReadOptions reading_;
-  std::string precision_;
+  std::string device_, precision_;
   std::ofstream log_;
   ProgressView view_;
   std::optional<Checkpoints> checkpoints_;

@@ -34,7 +34,7 @@ int run(const TrigramTrainCommand& command) {
   TrigramSettings settings = command.settings;
   settings.method = command.method == "direct" ? TrigramMethod::direct : TrigramMethod::lm;
   const Device device = run.open(command.device);
-  RunIdentity identity = identity_of(settings);
+  RunIdentity identity = identity_of("trigram train", settings);
   identity.add("--method", command.method);
   identity.add("--order", settings.order);
   for (const std::filesystem::path& file : folder.files()) {

@@ -61,6 +61,7 @@ void run_training(const TrainingJob& job, ModelListener listener,
     listener.checkpoints =
         &checkpoints.emplace(CheckpointOptions{.folder = checkpoint_folder(job.output),
                                                .identity = std::move(identity),
+                                               .device = device.name(),
                                                .resume = job.resume,
                                                .note = listener.on_note});
   }

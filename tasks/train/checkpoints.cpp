@@ -1,8 +1,12 @@
 // Checkpoints' files, and when to write them. A folder has a safetensors file for each call of the
 // trainer. Its tensors are numbered, and one more, "record", is CBOR that describes the run.
 
+#include <fcntl.h>
 #include <libdeflate.h>
 #include <reel/tasks/train/checkpoints.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
@@ -85,6 +89,14 @@ Checkpoints::Checkpoints(CheckpointOptions options) : options_(std::move(options
   if (options_.folder.empty()) return;
   if (fs::exists(options_.folder) && !fs::is_directory(options_.folder))
     throw Error("cannot keep checkpoints in {}: it is no folder", options_.folder.string());
+  if (!claim_folder()) {
+    const std::string cause = fmt::format("another run is using {}", options_.folder.string());
+    if (options_.resume) throw Error("cannot resume: {}", cause);
+    options_.note(fmt::format("warning: {}, so this one keeps no checkpoints", cause));
+    options_.folder.clear();
+    is_locked_out_ = true;
+    return;
+  }
   std::vector<fs::path> files = files_in(options_.folder);
   std::erase_if(files, std::not_fn(is_stage));
   if (!files.empty()) {
@@ -95,18 +107,44 @@ Checkpoints::Checkpoints(CheckpointOptions options) : options_(std::move(options
   }
 }
 
+Checkpoints::~Checkpoints() {
+  committing_ = {};                                             // waits
+  if (lock_.use_count() > 0) ::rmdir(options_.folder.c_str());  // if it is empty
+}
+
+bool Checkpoints::claim_folder() {
+  ::mkdir(options_.folder.c_str(), 0777);  // if this fails, so will the first write
+  const int folder = ::open(options_.folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return true;
+  if (::flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    ::close(folder);
+    return false;
+  }
+  lock_ = {nullptr, [folder](const void* /*nothing*/) {
+             ::flock(folder, LOCK_UN);  // or a forked child would keep it
+             ::close(folder);
+           }};
+  return true;
+}
+
 void Checkpoints::take_over(const std::vector<fs::path>& files) {
-  std::string change;
+  std::string change, device;
   for (const fs::path& path : files) {
     with_record(path, [&](SafetensorsReader& /*file*/, const json& record) {
       change = options_.identity.change_from({record.at("identity")});
-      if (options_.resume && !change.empty()) throw Error("{}", change);
+      if (options_.resume && !change.empty()) throw Error("{} (change it back to go on)", change);
+      device = record.at("device");
       earlier_seconds_ = std::max<double>(earlier_seconds_, record.at("seconds"));
     });
   }
   const std::string folder = options_.folder.string();
   if (options_.resume) {
     options_.note(fmt::format("resuming {}, after {:.0f} s of work", folder, earlier_seconds_));
+    if (device != options_.device) {
+      options_.note(fmt::format("warning: it is from {}, and {} will round differently", device,
+                                options_.device));
+    }
+    hold_work_ = true;
     return;
   }
   if (earlier_seconds_ >= options_.seconds_worth_keeping) {
@@ -121,7 +159,7 @@ void Checkpoints::take_over(const std::vector<fs::path>& files) {
 
 bool Checkpoints::ask_to_stop() {
   Activity expected = Activity::training;
-  return activity_.compare_exchange_strong(expected, Activity::stopping);
+  return !is_locked_out_ && activity_.compare_exchange_strong(expected, Activity::stopping);
 }
 
 int Checkpoints::begin_stage() {
@@ -144,8 +182,7 @@ void Checkpoints::remove() {
   committing_ = {};  // waits
   std::error_code ignored;
   for (const fs::path& file : files_in(options_.folder)) fs::remove(file, ignored);
-  if (fs::is_directory(fs::symlink_status(options_.folder, ignored)))
-    fs::remove(options_.folder, ignored);  // if it is empty
+  hold_work_ = false;
 }
 
 fs::path Checkpoints::file_of(int stage) const {
@@ -171,6 +208,7 @@ void Checkpoints::write(int stage, const Bytes& bookmark, std::span<const Tensor
   wait();
   const Clock::time_point start = last_write_ = Clock::now();
   json record = {{"identity", options_.identity.values},
+                 {"device", options_.device},
                  {"seconds", seconds_of_work()},
                  {"bookmark", json::binary(bookmark)}};
   TensorFile file;
@@ -184,12 +222,11 @@ void Checkpoints::write(int stage, const Bytes& bookmark, std::span<const Tensor
   bytes.shape = {std::ssize(bytes.values)};
   file.metadata["checksum"] = checksum_of(bytes.values);
 
-  std::error_code reported_below;
-  fs::create_directory(options_.folder, reported_below);
   auto out = std::make_unique<AtomicFile>(file_of(stage));
   write_safetensors(*out, file);
-  committing_ = std::async(std::launch::async, [out = std::move(out)] {
+  committing_ = std::async(std::launch::async, [this, out = std::move(out)] {
     out->commit();
+    hold_work_ = true;
     return thread_seconds();
   });
   cost_ = seconds_since(start);

@@ -2,7 +2,9 @@
 #include <libdeflate.h>
 #include <reel/tasks/train/identity.h>
 
+#include <algorithm>
 #include <fstream>
+#include <ranges>
 
 #include "data/json_example.h"
 
@@ -58,15 +60,16 @@ void RunIdentity::add_file(const std::string& name, const std::filesystem::path&
 }
 
 std::string RunIdentity::change_from(const RunIdentity& earlier) const {
-  std::map<std::string, std::string> names = values;
-  names.insert_range(earlier.values);
-  for (const auto& entry : names) {
+  std::vector<std::string> names(std::from_range, std::views::keys(values));
+  names.append_range(std::views::keys(earlier.values));
+  std::ranges::stable_partition(names,
+                                [](const std::string& name) { return !name.starts_with('-'); });
+  for (const std::string& name : names) {
     const auto value_in = [&](const RunIdentity& own) {
-      return own.values.contains(entry.first) ? own.values.at(entry.first) : "not given";
+      return own.values.contains(name) ? own.values.at(name) : "not given";
     };
     if (value_in(earlier) != value_in(*this))
-      return fmt::format("{} was {}, and is now {}", entry.first, value_in(earlier),
-                         value_in(*this));
+      return fmt::format("{} was {}, and is now {}", name, value_in(earlier), value_in(*this));
   }
   return "";
 }

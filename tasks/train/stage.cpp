@@ -88,7 +88,7 @@ void Stage::act(const Bookmark& bookmark, bool save, bool stop) {
   checkpoints_->wait();
   // A launcher kills the other ranks as soon as one has gone.
   if (ranks_ != nullptr) ranks_->unite({&wishes, 1});
-  throw Stopped("stopped after {} steps; to go on, add --resume", bookmark.steps);
+  throw Stopped("stopped and saved; to go on, add --resume");
 }
 
 void Stage::save(const Bookmark& bookmark) {

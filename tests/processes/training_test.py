@@ -91,6 +91,13 @@ class Alone(Training):
         self.assertEqual(self.model.read_bytes(), old)
         self.expect_resumes(self.command(ENDLESS))
 
+    def test_a_second_run_leaves_the_checkpoint_of_the_first_alone(self):
+        self.start(self.command(ENDLESS))
+        self.wait_for(self.checkpoint.exists)
+        self.assertIn("another run is using", self.finish(self.command(1)))
+        self.assertIn("another run is using", self.finish(self.command(ENDLESS, "--resume"), 1))
+        self.assertTrue(self.checkpoint.exists())
+
     def test_a_run_that_ends_well_leaves_only_its_results(self):
         self.assertIn("nothing to resume", self.finish(self.command(2, "--resume")))
         self.assertCountEqual(self.folder.iterdir(), [self.model, self.log, self.errors])

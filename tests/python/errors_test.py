@@ -47,7 +47,7 @@ class Errors(Case):
             (TypeError, "data[1] must be a (text, intent) pair or a dict", [("a", "b"), 3]),
             (TypeError, "the text of data[0] must be a str, not NoneType", [(None, "b")]),
             (TypeError, "data[0]: an example cannot hold", [("a", object())]),
-            (ValueError, "data[0]: Out of range float", [("a", float("nan"))]),
+            (ValueError, "data[0]: Out of range float", [("a", float("inf"))]),
             (reel.Error, "data has no examples", []),
             (reel.Error, "data:2: the span from 0 to 9", [("a", "b"), beyond]),
         ):

@@ -10,6 +10,17 @@ from support import SMALL, TEST, TRAIN, Case, command, flags, pairs_of, sample_m
 
 
 class Training(Case):
+    def test_a_data_frames_empty_cells_are_missing_values(self):
+        nan = float("nan")
+        city = [{"entity": "city", "start": 3, "end": 7}]
+        records = [
+            {"text": "hi", "intent": "greet", "entities": nan, "note": nan},
+            {"text": "to Oslo", "intent": "go", "entities": city, "note": "x"},
+        ]
+        with warnings.catch_warnings(action="ignore"):
+            model = reel.train(records, epochs=1)
+        self.assertEqual((list(model.intents), list(model.slots)), (["go", "greet"], ["city"]))
+
     def assert_same_file(self, model, *arguments):
         model.save(self.dir / "ours")
         command("train", *arguments, "-o", self.dir / "theirs")

@@ -36,6 +36,7 @@ class Listener:
 
     def note(self, line: str) -> None:
         import logging
+import math
 
         if line.startswith("warning: "):
             self.warn(line.removeprefix("warning: "), depth=1)
@@ -94,10 +95,18 @@ def _line_of(example: object, name: str) -> str:
         case _:
             kind = type(example).__name__
             raise TypeError(f"{name} must be a (text, intent) pair or a dict, not {kind}")
+    record = {key: None if _is_missing(value) else value for key, value in record.items()}
     try:
         return json.dumps(record, allow_nan=False, default=_plain)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name}: {error}") from None
+
+
+def _is_missing(value: object) -> bool:
+    """As pandas marks an empty cell."""
+    if isinstance(value, float):
+        return math.isnan(value)
+    return type(value).__name__ in ("NAType", "NaTType")
 
 
 def _plain(value: Any) -> object:

@@ -11,9 +11,10 @@
 namespace reel {
 
 struct CheckpointOptions {
-  /// Is made when it is first needed. With none, nothing is kept, as on ranks other than 0.
+  /// With none, nothing is kept, as on ranks other than 0.
   std::filesystem::path folder;
   RunIdentity identity;  ///< a checkpoint with another is refused
+  std::string device;    ///< its name. One from another is resumed, with a warning
   bool resume = false;
   /// Without that, an earlier run's checkpoint is removed if it holds less work than this, and is
   /// otherwise an error.
@@ -40,13 +41,16 @@ class Checkpoints {
   explicit Checkpoints(CheckpointOptions options);
   Checkpoints(const Checkpoints&) = delete;
   Checkpoints& operator=(const Checkpoints&) = delete;
-  ~Checkpoints() = default;
+  ~Checkpoints();
 
   /// Asks the trainer to save and throw Stopped. False if none is running, or it was asked before.
   /// A signal handler may call this.
   bool ask_to_stop();
 
-  /// For when the run has ended well.
+  /// Whether there is anything to resume. A signal handler may call this too.
+  bool hold_work() const { return hold_work_; }
+
+  /// For when the run has ended well. The folder goes when this object does.
   void remove();
 
  private:
@@ -57,6 +61,8 @@ class Checkpoints {
   enum class Activity { idle, training, stopping };
 
   std::filesystem::path file_of(int stage) const;
+  /// Makes and locks the folder. False if another run has it.
+  bool claim_folder();
   void take_over(const std::vector<std::filesystem::path>& files);
   double seconds_of_work() const;
 
@@ -82,7 +88,10 @@ class Checkpoints {
   void read_tensors(int stage, std::span<const Tensor> tensors) const;
 
   CheckpointOptions options_;
+  std::shared_ptr<const void> lock_;  // on the folder
+  bool is_locked_out_ = false;
   int stages_ = 0;
+  std::atomic<bool> hold_work_ = false;
   std::atomic<Activity> activity_ = Activity::idle;
   Clock::time_point start_ = Clock::now(), last_write_ = start_;
   double earlier_seconds_ = 0;      // of the runs that this one resumes

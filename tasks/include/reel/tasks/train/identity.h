@@ -30,13 +30,15 @@ struct RunIdentity {
   /// Does nothing if there is no such file.
   void add_file(const std::string& name, const std::filesystem::path& path);
 
-  /// "--lr was 0.1, and is now 0.2", for the first that differs. Empty if none does.
+  /// "--lr was 0.1, and is now 0.2", for the first that differs, with options last. Empty if none
+  /// does.
   std::string change_from(const RunIdentity& earlier) const;
 };
 
 /// Of the options that every kind of network takes.
-RunIdentity identity_of(const auto& settings) {
+RunIdentity identity_of(std::string_view command, const auto& settings) {
   RunIdentity identity;
+  identity.add("the command", command);
   identity.add("--epochs", settings.epochs);
   identity.add("--batch", settings.batch);
   identity.add("--hidden", settings.hidden);
