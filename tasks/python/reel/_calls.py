@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -36,7 +37,6 @@ class Listener:
 
     def note(self, line: str) -> None:
         import logging
-import math
 
         if line.startswith("warning: "):
             self.warn(line.removeprefix("warning: "), depth=1)
