@@ -1,16 +1,20 @@
 #pragma once
 
 // What the files of all models share: one safetensors file whose metadata, each value of which is
-// JSON, gives the format's version, the kind of model and a checksum. docs/models.md describes it.
+// JSON, gives the format's version, the kind of model and checksums. docs/models.md describes it.
 
 #include <reel/autograd/parameter.h>
 #include <reel/tensor/safetensors.h>
 
 #include <map>
+#include <set>
 
 namespace reel {
 
 enum class ModelKind { intents_and_slots, trigram_or_real, language, retriever, questions };
+
+/// Throws if `path` holds another program's weights, such as a pretrained encoder's.
+void refuse_other_weights(const std::filesystem::path& path);
 
 class ModelWriter {
  public:
@@ -39,7 +43,7 @@ class ModelWriter {
 
 class ModelFile {
  public:
-  /// Takes the file's parts, and throws for one that is missing or wrong.
+  /// Takes the file's parts, and throws for one that is missing, damaged or wrong.
   class Reader {
    public:
     const std::string& field(const std::string& name) const;
@@ -50,6 +54,8 @@ class ModelFile {
     /// T is float or int.
     template <Element T>
     std::vector<T> array(const std::string& name);
+    /// Vectors of length 1, or sums of them, end to end.
+    std::vector<float> vectors(const std::string& name);
 
    private:
     friend class ModelFile;
@@ -59,11 +65,13 @@ class ModelFile {
     template <class T>
     std::vector<T> values(const std::string& name);
     Tensor reals(const std::string& name);
+    void accept(const std::string& name, std::uint32_t checksum);
 
     const ModelFile& file_;
-    std::map<std::string, std::uint32_t> checksums_;  // of the tensors that have been taken
+    std::set<std::string> taken_;
   };
 
+  /// Reads the header, and checks it against its checksum.
   ModelFile(std::filesystem::path path, const Device& device);
 
   const Device& device() const { return context_.device(); }
@@ -75,17 +83,18 @@ class ModelFile {
   /// Throws if the file holds fewer numbers.
   void expect_weights(Index least) const;
 
-  /// Calls `assemble`, which must take every tensor, then checks the checksum. Errors name the
-  /// file.
+  /// Calls `assemble`, which must take every tensor. Errors name the file.
   void read(ModelKind wanted, FunctionRef<Reader&> assemble) const;
 
  private:
+  void check_header() const;
   void naming_the_file(FunctionRef<> action) const;
 
   std::filesystem::path path_;
   // Reading moves through the file, and makes tensors.
   mutable Context context_;
   mutable std::optional<SafetensorsReader> contents_;
+  std::map<std::string, std::uint32_t> checksums_;  // of each tensor's bytes
   ModelKind kind_{};
   bool int8_ = false;
 };

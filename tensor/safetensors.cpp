@@ -95,6 +95,9 @@ SafetensorsReader::SafetensorsReader(const std::filesystem::path& path) {
   if (header_bytes > file_bytes - sizeof header_bytes) throw Error("it is cut short in its header");
   std::string text(header_bytes, ' ');
   read_bytes(in_, text.data(), text.size());
+  // The format pads with spaces alone. The JSON library would also stop at a NUL.
+  if (text[text.find_last_not_of(' ')] != '}' || text.contains('\0'))
+    throw Error("its header is damaged");
   try {
     const auto header = nlohmann::json::parse(text);
     for (const auto& [name, fields] : header.items()) {

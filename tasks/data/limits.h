@@ -11,10 +11,15 @@
 namespace reel {
 
 constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;  ///< after gunzip
+/// A gzip file may give this many bytes, and this many more for each of its own.
+constexpr std::size_t kFreeGzipBytes = std::size_t{32} << 20, kMaxGzipRatio = 200;
 constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
 constexpr std::size_t kMaxExampleWords = 10'000;
 constexpr std::size_t kMaxTextTokens = 20'000;
 constexpr std::size_t kMaxFrameSlots = 64;
+constexpr std::size_t kMaxIntents = 10'000;
+constexpr std::size_t kMaxLabelBytes = 1'000;
+constexpr int kMaxNesting = 100;  ///< trees are copied, written and freed by recursion
 
 constexpr int kMostWidth = 4096, kMostLayers = 16;  ///< of a network
 

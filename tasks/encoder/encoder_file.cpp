@@ -20,9 +20,13 @@ void EncoderParts::write(ModelWriter& file) const {
 }
 
 std::shared_ptr<EncoderParts> EncoderParts::read(ModelFile::Reader& reader, const ModelFile& file) {
-  const EncoderOptions options = nlohmann::json::parse(reader.field("pretrained"));
+  const auto fields = nlohmann::json::parse(reader.field("pretrained"));
+  const EncoderOptions options = fields;
   options.check();
   const TransformerOptions& n = options.network;
+  // Reading cuts a number down to fit its field, so what was read must give the same again.
+  if (nlohmann::json(options) != fields || n.epsilon < 0 || n.epsilon > 1)
+    throw Error("its encoder is not one that this reel knows");
   file.expect_weights(n.width * (n.tokens + n.positions + n.layers * (4 * n.width + 2 * n.inner)));
   WordPieces pieces(Vocabulary(reader.strings("pieces")),
                     nlohmann::json::parse(reader.field("word_pieces")));

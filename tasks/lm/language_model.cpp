@@ -1,5 +1,6 @@
 #include "lm/language_model.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "data/limits.h"
@@ -14,6 +15,10 @@ std::vector<int> sizes_of_classes(std::span<const int> class_of) {
     if (own >= std::ssize(sizes)) sizes.resize(own + 1);
     ++sizes[own];
   }
+  // The softmax pads every class to the largest. Training's take a few seats for each word.
+  const Index most_seats = 64 * std::ssize(class_of) + (1 << 20);
+  if (std::ranges::any_of(sizes, [&](int size) { return size * std::ssize(sizes) > most_seats; }))
+    throw Error("its classes of words are too uneven");
   return sizes;
 }
 

@@ -40,7 +40,7 @@ TextModel::TextModel(const ModelFile& file) {
     if (tokens.size() <= kSentenceEnd || std::ssize(class_of) != tokens.size()) {
       throw Error("its classes do not match its tokens");
     }
-    file.expect_weights(Index{options.embedding} * tokens.size() +
+    file.expect_weights(Index{options.embedding} * (tokens.size() + options.hidden) +
                         Index{options.layers} * options.hidden * options.hidden);
     parts_ = std::make_shared<TextModelParts>(file.device(), ContextOptions{.loading = true},
                                               Alphabet{unit, std::move(tokens)},

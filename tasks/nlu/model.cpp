@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "model_file.h"
@@ -116,6 +117,9 @@ json describe(const Evaluation& evaluation) {
 }
 
 Evaluation evaluation_from(const json& fields) {
+  for (const double value : fields) {
+    if (std::abs(value) > std::numeric_limits<float>::max()) throw Error("its history is damaged");
+  }
   Evaluation evaluation{.loss = fields.at("loss")};
   for (const auto& [name, value] : fields.items()) {
     if (name != "loss") evaluation.scores.push_back({name, value});
@@ -137,6 +141,11 @@ EpochReport epoch_from(const json& fields) {
   EpochReport report{.epoch = fields.at("epoch"), .train = evaluation_from(fields.at("train"))};
   if (fields.contains("dev")) report.dev = evaluation_from(fields.at("dev"));
   return report;
+}
+
+void check_labels(const Architecture& a, const Lexicon& lexicon) {
+  if (!lexicon.has_intents() && (a.linear || !lexicon.has_slots()))
+    throw Error("its labels do not fit its architecture");
 }
 
 /// Refuses metadata that describes a far larger network than the file holds, before it is built.
@@ -170,6 +179,7 @@ Model::Model(const ModelFile& file) {
     const auto pretrained = a.pretrained != 0 ? EncoderParts::read(reader, file) : nullptr;
     if (pretrained && pretrained->width() != a.pretrained)
       throw Error("its encoder does not fit its network");
+    check_labels(a, lexicon);
     check_size(file, a, lexicon);
     const auto parts =
         std::make_shared<ModelParts>(file.device(), Settings{.architecture = a}, std::move(lexicon),
@@ -177,7 +187,7 @@ Model::Model(const ModelFile& file) {
     reader.fill(parts->network.parameters());
     parts->decision = decision_from(field("decision"));
     if (a.linear) parts->decision.linear = read_linear(reader, parts->lexicon);
-    if (pretrained) parts->decision.centres.sums = reader.array<float>("centres");
+    if (pretrained) parts->decision.centres.sums = reader.vectors("centres");
     const Index centred = std::ssize(parts->decision.centres.sums);
     if (centred != 0 && centred != Index{a.pretrained} * parts->lexicon.intents.size())
       throw Error("its centres are damaged");

@@ -118,6 +118,8 @@ QaModel::QaModel(const ModelFile& file) {
     for (const Questions* own : {&parts_->intents, &parts_->slots}) {
       if (own->labels.size() != own->texts.size())
         throw Error("its questions do not match its labels");
+      for (const std::string& question : own->texts)
+        parts_->pointer.query(question, {});  // throws if it is too long
     }
     reader.fill(parts_->pointer.parameters());
   });

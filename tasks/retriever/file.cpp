@@ -1,7 +1,9 @@
 // What a retriever keeps in its file. docs/encoders.md describes it.
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "data/contents.h"
 #include "retriever/parts.h"
 
 namespace reel {
@@ -10,18 +12,36 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Span, start, end, label, role, group)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Example, text, intents, spans, tagged, has_intent_set)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RetrieverSettings, fallback, threshold, multi_label)
 
+namespace {
+
 using nlohmann::json;
+
+/// The search needs them sorted, and the labels of a span's words come from its offsets.
+void check_examples(std::span<const Example> examples) {
+  const auto is_sound = [](const Example& example) {
+    return std::ranges::all_of(example.spans, [length = length_of(example.text)](const Span& span) {
+      return span.start >= 0 && span.start <= span.end && span.end <= length;
+    });
+  };
+  if (examples.empty() || !std::ranges::is_sorted(examples, {}, &Example::text) ||
+      !std::ranges::all_of(examples, is_sound)) {
+    throw Error("its examples are damaged");
+  }
+}
+
+}  // namespace
 
 Retriever::Retriever(const ModelFile& file) {
   file.read(ModelKind::retriever, [&](ModelFile::Reader& reader) {
     Memory memory{.encoder = EncoderParts::read(reader, file),
                   .settings = json::parse(reader.field("settings")),
                   .slot_values = SlotValues::from_json(reader.field("slot_values")),
-                  .texts = reader.array<float>("texts"),
-                  .words = reader.array<float>("words"),
+                  .texts = reader.vectors("texts"),
+                  .words = reader.vectors("words"),
                   .floor = json::parse(reader.field("floor"))};
     for (const std::string& example : reader.strings("examples"))
       memory.examples.push_back(json::parse(example));
+    check_examples(memory.examples);
     parts_ = std::make_shared<RetrieverParts>(std::move(memory));
   });
 }

@@ -6,8 +6,16 @@
 namespace reel {
 
 void Patterns::add(const std::string& name, const std::string& regex) {
+  // A few bytes can compile to a megabyte. A usual regex has tens of instructions.
+  constexpr int kMostPatterns = 10'000, kMostInstructions = 2'000'000;
+  if (std::ssize(list_) == kMostPatterns)
+    throw Error("the regex {} is over the limit of {} regexes", name, kMostPatterns);
   auto compiled = std::make_shared<const RE2>(regex, RE2::Quiet);
   if (!compiled->ok()) throw Error("RE2 cannot read the regex {}: {}", name, compiled->error());
+  int instructions = compiled->ProgramSize();
+  for (const auto& earlier : compiled_) instructions += earlier->ProgramSize();
+  if (instructions > kMostInstructions)
+    throw Error("with {}, the regexes compile to over {} instructions", name, kMostInstructions);
   list_.emplace_back(name, regex);
   compiled_.push_back(std::move(compiled));
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "data/limits.h"
 #include "values/given.h"
 
 namespace reel {
@@ -97,8 +98,13 @@ SlotValues SlotValues::from_json(const std::string& text) {
     values.types[slot] = {*type, typed.at("sets_value")};
   }
   // These are written into predictions as they are.
+  const auto limit_depth = [](int depth, auto /*event*/, auto& /*value*/) {
+    if (depth > kMaxNesting) throw Error("it has a value that is nested too deep");
+    return true;
+  };
   for (auto& [slot, own] : values.listed.values) {
-    for (auto& [spelling, value] : own) value = nlohmann::ordered_json::parse(value).dump();
+    for (auto& [spelling, value] : own)
+      value = nlohmann::ordered_json::parse(value, limit_depth).dump();
   }
   return values;
 }

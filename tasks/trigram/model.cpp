@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "data/limits.h"
 #include "model_file.h"
 #include "trigram/parts.h"
 
@@ -23,18 +24,19 @@ void for_each_array(std::string_view model, Levels& levels, const F& visit) {
   }
 }
 
-NgramModel read_ngrams(ModelFile::Reader& reader, std::string_view name, int order) {
-  std::vector<NgramLevel> levels(std::clamp(order, 0, NgramModel::kMostOrder));
+int size_in(const json& fields, const char* name, int most = kMostWidth) {
+  const json& size = fields.at(name);
+  if (!size.is_number_unsigned() || size > most)
+    throw Error("its size for {} must be a whole number up to {}", name, most);
+  return size;
+}
+
+NgramModel read_ngrams(ModelFile::Reader& reader, const char* name, const json& architecture) {
+  std::vector<NgramLevel> levels(size_in(architecture, name, NgramModel::kMostOrder));
   for_each_array(name, levels, [&]<class T>(const std::string& part, std::vector<T>& array) {
     array = reader.array<T>(part);
   });
   return NgramModel(std::move(levels));
-}
-
-int size_in(const json& fields, const char* name) {
-  const int size = fields.at(name);
-  if (size < 0 || size > 4096) throw Error("its {} cannot be {}", name, size);
-  return size;
 }
 
 }  // namespace
@@ -48,19 +50,19 @@ TrigramModel::TrigramModel(const ModelFile& file) {
     const json a = field("architecture");
     const int embedding = size_in(a, "embedding");
     const int hidden = size_in(a, "hidden");
-    file.expect_weights(Index{embedding} * words + Index{hidden} * hidden);
+    file.expect_weights(Index{embedding} * (words + hidden) + Index{hidden} * hidden);
     if (words <= kSentenceEnd) throw Error("it has no words");
     if (a.at("method") == "direct") {
       parts->judge.emplace(parts->context, JudgeOptions{words, embedding, hidden});
     } else {
+      if (a.at("method") != "lm") throw Error("its method is not one that this reel knows");
       std::vector<int> class_of = reader.array<int>("lm.class_of");
       if (std::ssize(class_of) != words) throw Error("its word classes do not match its words");
       const int judge = size_in(a, "judge");
       file.expect_weights(Index{judge} * judge);
       parts->witnesses = {
-          read_ngrams(reader, "trigram", a.at("trigram")),
-          read_ngrams(reader, "forward", a.at("forward")),
-          read_ngrams(reader, "backward", a.at("backward")),
+          read_ngrams(reader, "trigram", a), read_ngrams(reader, "forward", a),
+          read_ngrams(reader, "backward", a),
           LanguageModel(parts->context, std::move(class_of),
                         {.embedding = embedding, .hidden = hidden, .both_ways = true})};
       parts->judge.emplace(parts->context, JudgeOptions{.hidden = judge});

@@ -28,6 +28,7 @@ import onnx
 REEL = os.environ["REEL_PROGRAM"]
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "docs/sample"
+MODEL_FILE = runpy.run_path(str(ROOT / "tests/reliability/model_file.py"))
 TOLERANCE = 1e-4
 SMALL = ["--hidden", 12, "--batch", 8, "--lr", 0.01, "--threads", 1]
 AWKWARD = [
@@ -91,26 +92,16 @@ def random_texts(count):
     return ["rain " + "".join(generator.choices(parts, k=12)) for _ in range(count)]
 
 
-def read_safetensors(path):
-    data = path.read_bytes()
-    start = 8 + struct.unpack_from("<Q", data)[0]
-    return json.loads(data[8:start]), data[start:]
-
-
 def write_safetensors(path, header, data):
     text = json.dumps(header).encode()
     path.write_bytes(struct.pack("<Q", len(text)) + text + data)
 
 
 def change_metadata(path, **changes):
-    """With a new checksum, as docs/models.md describes it."""
-    header, data = read_safetensors(path)
-    metadata = header.pop("__metadata__") | {k: json.dumps(v) for k, v in changes.items()}
-    summed = "".join(metadata[key] for key in sorted(metadata) if key != "checksum").encode()
-    for name in sorted(header):
-        summed += struct.pack("<I", zlib.crc32(data[slice(*header[name]["data_offsets"])]))
-    metadata["checksum"] = str(zlib.crc32(summed))
-    write_safetensors(path, header | {"__metadata__": metadata}, data)
+    """With a new checksum."""
+    metadata, tensors = MODEL_FILE["read"](path)
+    metadata |= {key: json.dumps(value) for key, value in changes.items()}
+    path.write_bytes(MODEL_FILE["sealed"](metadata, tensors))
 
 
 def write_encoder(folder, family):

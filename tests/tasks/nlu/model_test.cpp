@@ -2,7 +2,6 @@
 #include <reel/tasks/json.h>
 #include <reel/tensor/safetensors.h>
 
-#include <limits>
 #include <thread>
 
 #include "support/temp_dir.h"
@@ -27,8 +26,8 @@ class TrainedModel : public testing::Test {
   /// The error from loading the model after `change` to its file.
   std::string error_after(const std::function<void(TensorFile&)>& change) const {
     Context context(Device::cpu());
-    model.save(dir / "model");
-    TensorFile file = load_safetensors(context, dir / "model");
+    model.save(dir / "whole");
+    TensorFile file = load_safetensors(context, dir / "whole");
     change(file);
     save_safetensors(dir / "model", file);
     try {
@@ -107,35 +106,16 @@ TEST_F(TrainedModel, RefusesAFileThatIsNotWhatItClaims) {
               HasSubstr("not a reel model"));
   EXPECT_THAT(error_after([](TensorFile& f) { f.metadata["reel_format"] = "2"; }),
               HasSubstr("format version 2"));
-  EXPECT_THAT(error_after([](TensorFile& f) { f.metadata["tags"] = "[1"; }), HasSubstr("damaged"));
-  EXPECT_THAT(error_after([](TensorFile& f) { f.metadata["tags"] = R"(["O","x"])"; }),
-              HasSubstr("tag 1"));
-  EXPECT_THAT(error_after([&](TensorFile& f) {
-                replace(f.metadata["architecture"], "\"hidden\":32", "\"hidden\":4000");
-              }),
-              HasSubstr("too few weights"));
-  EXPECT_THAT(error_after([](TensorFile& f) { f.tensors.erase("intents.0.bias"); }),
-              HasSubstr("no tensor intents.0.bias"));
+  // The values alone are as they were. tests/reliability has files whose checksums are right.
+  EXPECT_THAT(
+      error_after([](TensorFile& f) { f.metadata["int9"] = f.metadata.extract("int8").mapped(); }),
+      HasSubstr("checksum"));
   EXPECT_THAT(error_after([](TensorFile& f) {
-                f.tensors["intents.0.bias"] = f.tensors["intents.0.bias"].slice(0, 0, 3);
+                f.tensors["intents.0.bias"] = f.tensors["intents.0.bias"].reshape({2, 4});
               }),
-              HasSubstr("intents.0.bias has shape [3], but must be [8]"));
-  EXPECT_THAT(error_after([](TensorFile& f) {
-                f.tensors["intents.0.bias"].fill(std::numeric_limits<double>::quiet_NaN());
-              }),
-              HasSubstr("NaN"));
-}
-
-TEST_F(TrainedModel, RefusesDamagedListsOfWords) {
-  const auto after_setting = [&](Index at, int byte) {
-    return error_after([=](TensorFile& f) {
-      std::vector<std::int8_t>& bytes = f.bytes["features"].values;
-      (at < 0 ? bytes.end() : bytes.begin())[at] = static_cast<std::int8_t>(byte);
-    });
-  };
-  EXPECT_THAT(after_setting(0, 'X'), HasSubstr("checksum"));
-  EXPECT_THAT(after_setting(0, 0x80), HasSubstr("features are damaged"));
-  EXPECT_THAT(after_setting(-1, 'X'), HasSubstr("features are damaged"));
+              HasSubstr("checksum"));
+  EXPECT_THAT(error_after([](TensorFile& f) { f.bytes["features"].values[0] = 'X'; }),
+              HasSubstr("checksum of features"));
 }
 
 TEST_F(TrainedModel, SharesManyTextsAmongThreadsAndNamesTheFirstBadOne) {
