@@ -2,17 +2,29 @@
 #include <reel/autograd/tape.h>
 #include <reel/tensor/math.h>
 
+#include <algorithm>
 #include <vector>
 
 namespace reel {
 namespace {
 
+/// The size of the control character that UTF-8 text starts with, or 0. dot would copy it to an
+/// SVG.
+std::size_t control_bytes(std::string_view text) {
+  if (text < " " || text.starts_with('\x7F')) return 1;
+  if (text >= "\u0080" && text < "\u00A0") return 2;
+  return text.starts_with("\uFFFE") || text.starts_with("\uFFFF") ? 3 : 0;
+}
+
 /// dot gives a meaning to quotes and backslashes in a label, and reads HTML's entities there.
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char c : text) {
+  while (!text.empty()) {
+    const char c = text.front();
+    const std::size_t control = control_bytes(text);
     if (c == '"' || c == '\\') safe += '\\';
-    safe += c == '&' ? "&amp;" : std::string(1, static_cast<unsigned char>(c) < ' ' ? ' ' : c);
+    safe += c == '&' ? "&amp;" : std::string(1, control > 0 ? ' ' : c);
+    text.remove_prefix(std::max<std::size_t>(control, 1));
   }
   return safe;
 }

@@ -62,7 +62,7 @@ int run(const StatsCommand& command) {
   Report tables;
   add_counts(tables, "intent", stats.intents);
   add_counts(tables, "slot", stats.slots);
-  print(text + printable(to_text(tables), "\n"));
+  print(text + to_text(tables));
   return 0;
 }
 

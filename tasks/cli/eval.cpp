@@ -2,6 +2,7 @@
 #include <reel/tasks/assess.h>
 #include <reel/tasks/data/corpus.h>
 #include <reel/tasks/json.h>
+#include <reel/tasks/output_guard.h>
 #include <reel/tasks/predictor.h>
 
 #include "cli/commands.h"
@@ -30,9 +31,13 @@ int run(const EvalCommand& command) {
     print(score_text(TextModel(file), command));
     return 0;
   }
+  refuse_to_replace({command.model}, {command.report});
   PageFile page(command.report);
   const auto predictor = make_predictor(file);
-  const ReadOptions reading = reading_for(*predictor, command.reading);
+  ReadOptions reading = reading_for(*predictor, command.reading);
+  reading.on_file = [&](const std::filesystem::path& input) {
+    refuse_to_replace({input}, {command.report});
+  };
   const Scores scores = assess(*predictor, read_examples(command.data, reading), reading);
   page.write(evaluation_report("Scores of " + command.model.filename().string(), figures_of(scores),
                                scores, predictor->history()));

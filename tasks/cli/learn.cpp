@@ -22,7 +22,7 @@ int run(const LearnCommand& command) {
   const Report report =
       std::ranges::find(all, command.lesson, &Lesson::name)
           ->run({command.seed, choose_device(command.device), command.model, command.text});
-  print(command.json ? to_json(report) + '\n' : printable(to_text(report), "\n"));
+  print(command.json ? to_json(report) + '\n' : to_text(report));
   page.write(report);
   if (!page.is_wanted() && !command.json)
     say(fmt::format("for the plots, add -o {}.html", command.lesson));

@@ -1,5 +1,4 @@
 #include <reel/tasks/data/corpus.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -28,12 +27,9 @@ int run(const LmTrainCommand& command) {
 }
 
 int run(const LmSampleCommand& command) {
-  const bool on_terminal = isatty(STDOUT_FILENO) != 0;
   SampleOptions options = command.options;
   options.warn = [](const std::string& warning) { say("reel: " + warning); };
-  options.on_text = [&](std::string_view text) {
-    print(on_terminal ? printable(text, "\n\t") : text);
-  };
+  options.on_text = print_exact;
   const std::string text =
       TextModel::load(command.model, choose_device(command.device)).sample(options);
   if (!text.ends_with('\n')) print("\n");

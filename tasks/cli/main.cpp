@@ -675,6 +675,7 @@ int dispatch(std::span<char*> arguments) {
 }  // namespace reel::cli
 
 int main(int argc, char** argv) {
+  reel::cli::prepare_streams();
   try {
     return reel::cli::dispatch(std::span(argv, argc).subspan(1));
   } catch (const std::bad_alloc&) {

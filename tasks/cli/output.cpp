@@ -1,22 +1,42 @@
 #include "cli/output.h"
 
+#include <fcntl.h>
 #include <reel/kernels/error.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <system_error>
+
+#include "text/controls.h"
 
 namespace reel::cli {
 namespace {
 
 bool is_quiet = false;
 
-}  // namespace
-
-void print(std::string_view text) {
+void write_out(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw Error("cannot write to standard output: {}", std::generic_category().message(errno));
   }
+}
+
+}  // namespace
+
+void prepare_streams() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // open takes the lowest free number. It is opened the wrong way, so that using it fails.
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+void print(std::string_view text) { write_out(printable(text, "\n")); }
+
+void print_exact(std::string_view text) {
+  write_out(isatty(STDOUT_FILENO) != 0 ? printable(text, "\n\t") : text);
 }
 
 void say(std::string_view line) {
@@ -26,13 +46,7 @@ void say(std::string_view line) {
 void keep_quiet(bool quiet) { is_quiet = quiet; }
 
 std::string printable(std::string_view text, std::string_view allowed) {
-  std::string shown;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool is_control = (byte < 0x20 || byte == 0x7f) && !allowed.contains(c);
-    shown += is_control ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return shown;
+  return with_controls_escaped(text, allowed);
 }
 
 }  // namespace reel::cli

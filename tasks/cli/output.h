@@ -5,9 +5,16 @@
 
 namespace reel::cli {
 
-/// Writes to standard output and flushes it. Throws if that fails, so that no result is lost
-/// unseen.
+/// Makes a closed pipe or a limit on files' size an error of the write, and no signal that kills.
+/// A standard stream that is closed stays unusable, but no file can take its number.
+void prepare_streams();
+
+/// Writes to standard output, as `printable` lines, and flushes it. Throws if that fails, so that
+/// no result is lost unseen.
 void print(std::string_view text);
+
+/// For text that is itself the result, which a file or a pipe gets byte for byte.
+void print_exact(std::string_view text);
 
 /// One line on standard error.
 void say(std::string_view line);

@@ -51,7 +51,7 @@ int run(const TrigramRescoreCommand& command) {
     const std::string& text = lists[i].hypotheses[chosen[i]].text;
     lines += fmt::format("{}{}{}\n", lists[i].id, text.empty() ? "" : " ", text);
   }
-  print(lines);
+  print_exact(lines);
   if (!references.empty()) report_errors(lists, chosen, references);
   return 0;
 }

@@ -22,7 +22,7 @@ std::string describe(const Scores& scores, const std::vector<Figure>& figures,
         Verbatim{fmt::format("{}\n  expected  {}\n  predicted {}, at {:.2f}", brief(own.text),
                              brief(own.expected), brief(own.predicted), own.confidence)});
   }
-  return text + printable(to_text(tables), "\n");
+  return text + to_text(tables);
 }
 
 PageFile::PageFile(std::filesystem::path path) : path_(std::move(path)) {

@@ -33,7 +33,7 @@ Lessons read_lessons(const TrainCommand& command, const TrainingRun& run, const 
   prepare_lessons(command.recipe, reading, lessons, notes_to_user());
   if (!aligned.empty()) write_examples(lessons.data, aligned, "");
   if (!command.teacher.empty()) {
-    refuse_to_replace({command.teacher}, {command.output, command.log});
+    refuse_to_replace({command.teacher}, {command.output, command.log, command.report});
     add_taught(*load_predictor(command.teacher, device), command.unlabelled, reading, lessons.data,
                notes_to_user());
   }
@@ -56,7 +56,7 @@ void write_report(PageFile& page, TextPredictor& model, const std::vector<Exampl
 }  // namespace
 
 int run(const TrainCommand& command) {
-  TrainingRun run(command, command.reading);
+  TrainingRun run(command, command.reading, command.report);
   PageFile page(run.writes() ? command.report : "");
   const Device device = run.open(command.device);
   auto [data, dev] = read_lessons(command, run, device);
@@ -70,7 +70,7 @@ int run(const TrainCommand& command) {
 
 int run(const TuneCommand& command) {
   if (is_one_of_several()) throw Error("tune follows the clock, so ranks cannot share it");
-  TrainingRun run(command, command.reading);
+  TrainingRun run(command, command.reading, command.report);
   PageFile page(command.report);
   const Device device = choose_device(command.device);
   const auto [data, dev] = read_lessons(command, run, device);
@@ -84,19 +84,23 @@ int run(const TuneCommand& command) {
       tuned.trials, tuned.dropped, 100 * tuned.score, 100 * tuned.first_score));
   std::string line = "reel train " + tuned.winner.options();
   for (const std::string& word : command.unvaried) line.append(1, ' ').append(shell_word(word));
-  print(line + '\n');
+  print_exact(line + '\n');
   return 0;
 }
 
 int run(const CrossvalCommand& command) {
   PageFile page(command.report);
-  Dataset data = read_dataset(command.data, command.reading);
+  ReadOptions reading = command.reading;
+  reading.on_file = [&](const std::filesystem::path& input) {
+    refuse_to_replace({input}, {command.report});
+  };
+  Dataset data = read_dataset(command.data, reading);
   apply_value_options(command.recipe, data);
   check_dated(data.examples, command.reading);
   CrossValidationOptions options{
       .protocol = command.protocol,
       .folds = command.folds,
-      .test = read_examples(command.test, reading_beside(command.reading, "test")),
+      .test = read_examples(command.test, reading_beside(reading, "test")),
       .most_runs = command.runs,
       .devices = command.runs == 1 ? std::vector{choose_device(command.device)}
                                    : choose_devices(command.device)};

@@ -4,22 +4,29 @@
 #include <reel/tensor/atomic_file.h>
 
 #include "cli/output.h"
+#include "model_file.h"
 
 namespace reel::cli {
 
 namespace fs = std::filesystem;
 
-TrainingRun::TrainingRun(const RunOptions& options, ReadOptions reading)
+TrainingRun::TrainingRun(const RunOptions& options, ReadOptions reading, const fs::path& report)
     : options_(writes() ? options : RunOptions{.checkpoints = options.checkpoints}),
       reading_(std::move(reading)) {
   keep_quiet(!writes());
-  reading_.on_file = [this](const fs::path& input) {
-    refuse_to_replace({input}, {options_.output, options_.log});
+  reading_.on_file = [this, report](const fs::path& input) {
+    refuse_to_replace({input}, {options_.output, options_.log, report});
   };
   if (!writes()) return;
   const AtomicFile can_be_written(options_.output);
-  if (!options_.log.empty() && same_file(options_.log, options_.output))
-    throw Error("--log and -o both name {}", options_.log.string());
+  refuse_other_weights(options_.output);
+  const auto keep_apart = [](const fs::path& a, const fs::path& b, std::string_view both) {
+    if (!a.empty() && !b.empty() && same_file(a, b))
+      throw Error("{} both name {}", both, a.string());
+  };
+  keep_apart(options_.log, options_.output, "--log and -o");
+  keep_apart(report, options_.output, "--report and -o");
+  keep_apart(report, options_.log, "--report and --log");
 }
 
 TrainingRun::~TrainingRun() { keep_quiet(false); }

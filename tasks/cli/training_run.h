@@ -15,7 +15,9 @@ namespace reel::cli {
 /// checkpoints, and the other ranks under mpirun.
 class TrainingRun {
  public:
-  TrainingRun(const RunOptions& options, ReadOptions reading);
+  /// `report` is a further output, which the caller writes.
+  TrainingRun(const RunOptions& options, ReadOptions reading,
+              const std::filesystem::path& report = {});
   TrainingRun(const TrainingRun&) = delete;
   TrainingRun& operator=(const TrainingRun&) = delete;
   ~TrainingRun();

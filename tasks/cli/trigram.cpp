@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/training_run.h"
+#include "data/output_folder.h"
 
 namespace reel::cli {
 
@@ -8,6 +9,7 @@ int run(const TrigramDatasetCommand& command) {
   choose_device(command.device);  // none is needed, but one that is named must be there
   const TrigramFolder folder(command.output);
   folder.expect_replaceable();
+  OutputFolder made(command.output);
   ReadOptions reading = command.reading;
   reading.on_file = [&](const std::filesystem::path& file) {
     refuse_to_replace({file}, folder.files());
@@ -21,6 +23,7 @@ int run(const TrigramDatasetCommand& command) {
   const TrigramDataset data =
       make_trigram_dataset(std::move(words), std::move(documents), command.options);
   folder.write(data);
+  made.keep();
   say(fmt::format(
       "wrote {}: {} sentences of each class to train on, and {} for each of dev and test",
       command.output.string(), data.train.real.size(), data.test.real.size()));

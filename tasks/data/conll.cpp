@@ -1,9 +1,11 @@
 // A word and its tag on each line, and a blank line between sentences.
 
 #include <algorithm>
+#include <ranges>
 
 #include "data/conll_table.h"
 #include "data/format.h"
+#include "data/limits.h"
 #include "data/tag_syntax.h"
 #include "data/tagged_words.h"
 
@@ -89,8 +91,24 @@ std::vector<Example> sentences(const TextFile& file, Rows rows, Columns columns,
   return examples;
 }
 
+/// A file that lacks its blank lines is refused before each of its lines is taken apart.
+void check_sentence_lengths(const TextFile& file, std::span<const Line> lines) {
+  const auto is_start = [](const Line& line) { return line.text.contains(kDocumentStart); };
+  const auto is_comment = [](const Line& line) { return line.text.starts_with('#'); };
+  const auto joined = [&](const Line& a, const Line& b) {
+    return b.number == a.number + 1 && !is_start(a) && !is_start(b);
+  };
+  for (const auto sentence : lines | std::views::chunk_by(joined)) {
+    if (sentence.size() <= kMaxExampleWords) continue;
+    const auto first = std::ranges::find_if_not(sentence, is_comment);
+    check_word_count(sentence.end() - first, file.place(sentence.front().number));
+  }
+}
+
 Contents read_conll(const TextFile& file, const ReadOptions& options) {
-  const auto [rows, comment_lines] = parse_conll_table(filled_lines(file));
+  const std::vector<Line> lines = filled_lines(file);
+  check_sentence_lengths(file, lines);
+  const auto [rows, comment_lines] = parse_conll_table(lines);
   if (rows.empty()) return {};
   if (is_conll_u(rows)) return conllu_format().read(file, options);  // often called .conll too
   check_widths(file, rows);

@@ -77,12 +77,18 @@ void fit_text(Text room, Example& example, NoteCounts& losses) {
     losses.add("texts with line breaks or control characters, which became spaces", example.place);
     trim_text(example);
   }
-  for (std::string& intent : example.intents) {
-    if (blank_out(intent, false)) {
-      losses.add("intents with line breaks, which became spaces", example.place);
-    }
-  }
   if (room == Text::words) fit_words(example, losses);
+}
+
+/// Readers trim labels, so one that is all control characters would come back as none.
+void fit_intent_names(Text room, Example& example, NoteCounts& losses) {
+  if (room == Text::any) return;
+  for (std::string& intent : example.intents) {
+    if (!blank_out(intent, false)) continue;
+    losses.add("intents with line breaks, which became spaces", example.place);
+    intent = std::string(trim(intent));
+  }
+  std::erase(example.intents, "");
 }
 
 void fit_spans(const Room& room, Example& example, NoteCounts& losses) {
@@ -152,6 +158,7 @@ void fit_to(const Format& format, Dataset& data, NoteCounts& losses) {
       losses.add(what, example.place);
       return true;
     };
+    if (room.intents != Intents::none) fit_intent_names(room.text, example, losses);
     const bool needs_intent = room.intents == Intents::one || room.intents == Intents::several;
     if (needs_intent && example.intents.empty()) return leave_out(kNoIntent);
     if (room.intents == Intents::none && !example.tagged) {

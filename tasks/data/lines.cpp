@@ -40,11 +40,13 @@ std::string unquoted(std::string_view cell) {
 std::vector<Line> filled_lines(const TextFile& file) {
   std::vector<Line> lines = first_lines(file.text, file.text.size());
   const auto long_line = std::find_if(lines.begin(), lines.end(), is_too_long);
-  if (long_line != lines.end()) {
-    throw Error("{}: the line is longer than the limit of {} MiB", file.place(long_line->number),
-                kMaxLineBytes >> 20);
-  }
+  if (long_line != lines.end()) refuse_long_line(file, long_line->number);
   return lines;
+}
+
+void refuse_long_line(const TextFile& file, int number) {
+  throw Error("{}: the line is longer than the limit of {} MiB", file.place(number),
+              kMaxLineBytes >> 20);
 }
 
 std::vector<Line> opening_lines(const TextFile& file) {

@@ -18,7 +18,10 @@ struct Line {
 /// The lines that are not blank. Throws if one is over the limit.
 std::vector<Line> filled_lines(const TextFile& file);
 
-/// The first of them, enough to tell a format by. It stops before a line that is over the limit.
+[[noreturn]] void refuse_long_line(const TextFile& file, int number);
+
+/// The first filled lines, enough to tell a format by. It stops before a line that is over the
+/// limit.
 std::vector<Line> opening_lines(const TextFile& file);
 
 /// What lies between a line's tabs, trimmed and without a spreadsheet's quotes. Empty cells count,

@@ -3,6 +3,7 @@
 #include <reel/tasks/text/unicode.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <map>
 #include <set>
@@ -11,6 +12,8 @@
 #include "data/folder.h"
 #include "data/format.h"
 #include "data/labels.h"
+#include "data/limits.h"
+#include "data/lines.h"
 #include "data/rasa_project.h"
 #include "data/splits.h"
 #include "data/spoken_examples.h"
@@ -40,6 +43,29 @@ void split_labels(std::span<Example> examples, std::string_view joiners) {
     if (example.has_intent_set || example.intents.size() != 1) continue;
     example.intents = split_label(example.intents[0], joiners);
     example.has_intent_set = true;
+  }
+}
+
+/// Labels this long or this many are nearly always a column of texts or ids, taken by mistake.
+void check_labels(std::span<const Example> examples) {
+  std::set<std::string_view> intents;
+  for (const Example& example : examples) {
+    const auto check_length = [&](std::string_view label) {
+      if (label.size() <= kMaxLabelBytes) return;
+      throw Error("{}: the label {} is longer than the limit of {} bytes", example.place,
+                  excerpt(label), kMaxLabelBytes);
+    };
+    std::ranges::for_each(example.intents, check_length);
+    for (const std::vector<Span>* spans : {&example.spans, &example.frame}) {
+      for (const Span& span : *spans)
+        std::ranges::for_each(std::array<std::string_view, 3>{span.label, span.role, span.group},
+                              check_length);
+    }
+    intents.insert_range(example.intents);
+    if (intents.size() > kMaxIntents) {
+      throw Error("{}: with this example there are more intents than the limit of {}",
+                  example.place, kMaxIntents);
+    }
   }
 }
 
@@ -208,8 +234,11 @@ Dataset read_dataset(std::span<const fs::path> paths, const ReadOptions& options
     } catch (const fs::filesystem_error& error) {
       const fs::path& culprit = error.path1().empty() ? path : error.path1();
       throw Error("{}: cannot read it: {}", culprit.string(), error.code().message());
+    } catch (const std::bad_alloc&) {
+      throw Error("{}: there is not enough memory to read it", path.string());
     }
   }
+  check_labels(data.examples);
   if (options.warn) warn_of_twins(data.examples, options);
   return data;
 }

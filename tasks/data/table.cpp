@@ -135,6 +135,7 @@ void add_row(TableRow& row, const Layout& layout, const TextFile& file, const Re
              Contents& contents) {
   const std::string place = file.place(row.line);
   const std::size_t width = layout.first.cells.size();
+  if (row.too_long) refuse_long_line(file, row.line);
   if (row.broken) {
     throw Error("{}: a cell opens with a quote but does not end with one; inside it, write \"\"",
                 place);

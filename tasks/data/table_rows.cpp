@@ -3,7 +3,9 @@
 #include <csv.h>
 
 #include <algorithm>
+#include <array>
 
+#include "data/limits.h"
 #include "data/lines.h"
 #include "text/utf8.h"
 
@@ -17,8 +19,11 @@ std::string_view first_line(std::string_view text) {
 
 /// Apostrophes before the sign count too, so that text which has its own reads back with them.
 bool is_formula(std::string_view text) {
-  const std::size_t sign = text.find_first_not_of('\'');
-  return sign != text.npos && std::string_view("=+-@").contains(text[sign]);
+  // In some locales a spreadsheet takes the full-width signs too.
+  constexpr auto kSigns =
+      std::to_array<std::string_view>({"=", "+", "-", "@", "＝", "＋", "－", "＠"});
+  text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
+  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return text.starts_with(sign); });
 }
 
 /// One row's worth of libcsv.
@@ -79,7 +84,7 @@ std::optional<TableRow> TableRows::next() {
     for (std::string& cell : row.cells) {
       if (cell.starts_with('\'') && is_formula(cell)) cell.erase(0, 1);
     }
-    if (!row.cells.empty() || row.broken) return row;
+    if (!row.cells.empty() || row.broken || row.too_long) return row;
   }
   return std::nullopt;
 }
@@ -88,7 +93,9 @@ TableRow TableRows::take_row() {
   TableRow row{.line = line_};
   const std::string_view line = first_line(rest_);
   std::size_t size = line.size();
-  if (const std::string_view text = trim(line); !text.empty()) {
+  const std::string_view text = trim(line);
+  row.too_long = text.size() > kMaxLineBytes;
+  if (!text.empty() && !row.too_long) {
     RowParser strict(delimiter_, CSV_STRICT);
     const std::size_t parsed = strict.parse(rest_);
     if (parsed > 0 && (delimiter_ != '\t' || std::ranges::none_of(strict.cells, swallows_rows))) {

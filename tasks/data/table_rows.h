@@ -12,6 +12,7 @@ struct TableRow {
   std::vector<std::string> cells;  ///< trimmed; empty ones count, except at the end
   int line = 0;                    ///< where it starts
   bool broken = false;             ///< whether it has a quote that never closes
+  bool too_long = false;           ///< whether its line is over the limit; it then has no cells
 };
 
 /// The rows of a table that are not blank.

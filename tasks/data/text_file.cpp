@@ -29,7 +29,18 @@ void check_size(const fs::path& path, std::uintmax_t bytes) {
 
 std::string system_message() { return std::generic_category().message(errno); }
 
-std::string read_bytes(const fs::path& path) {
+/// Text shrinks to a tenth or so. Only one thing said again and again shrinks a thousandfold.
+void check_expansion(const fs::path& path, gzFile file, std::size_t bytes) {
+  if (bytes <= kFreeGzipBytes) return;
+  const z_off_t packed = gzoffset(file);  // which a pipe does not tell
+  if (packed >= 0 && bytes - kFreeGzipBytes > kMaxGzipRatio * static_cast<std::size_t>(packed)) {
+    throw Error("{}: expands more than {} times, the limit for gzip; gunzip it if that is right",
+                path.string(), kMaxGzipRatio);
+  }
+}
+
+/// With `stops_at_nul`, a binary file is read no further than it takes to show that.
+std::string read_bytes(const fs::path& path, bool stops_at_nul) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) throw Error("{}: cannot open it: {}", path.string(), system_message());
   if (fs::is_regular_file(path)) check_size(path, fs::file_size(path));
@@ -38,7 +49,11 @@ std::string read_bytes(const fs::path& path) {
   std::string chunk(kChunkBytes, '\0');
   for (int size = 0; (size = gzread(file.get(), chunk.data(), kChunkBytes)) > 0;) {
     check_size(path, bytes.size() + static_cast<std::size_t>(size));
-    bytes.append(chunk, 0, static_cast<std::size_t>(size));
+    const std::string_view more(chunk.data(), static_cast<std::size_t>(size));
+    bytes += more;
+    check_expansion(path, file.get(), bytes.size());
+    // In gzip a NUL may be damage, which only the checksum at the end can show.
+    if (stops_at_nul && gzdirect(file.get()) != 0 && more.contains('\0')) break;
   }
   int status = Z_OK;
   gzerror(file.get(), &status);
@@ -104,7 +119,7 @@ std::string TextFile::place(int line) const { return fmt::format("{}:{}", path.s
 TextFile read_text_file(const fs::path& path, const ReadOptions& options) {
   if (options.on_file) options.on_file(path);
   const std::string& encoding = options.encoding;
-  std::string bytes = read_bytes(path);
+  std::string bytes = read_bytes(path, encoding == "UTF-8");
   TextFile file = {.path = path};
   const bool valid = convert(bytes, encoding, file.text);
   tidy_lines(file.text);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "data/limits.h"
 #include "data/lines.h"
 #include "text/utf8.h"
 
@@ -93,11 +94,13 @@ void TreeBuilder::add(TreeNode node) {
 }
 
 void TreeBuilder::open(TreeNode::Kind kind, int line) {
-  constexpr std::size_t kMostDepth = 100;  // trees are copied and freed by recursion
-  if (open_.size() > kMostDepth) {
-    throw Error("{}: is nested more than {} deep", file_.place(line), kMostDepth);
-  }
+  check_depth(std::ssize(open_), line);
   open_.push_back({{.kind = kind, .line = line}});
+}
+
+void TreeBuilder::check_depth(std::ptrdiff_t depth, int line) const {
+  if (depth > kMaxNesting)
+    throw Error("{}: is nested more than {} deep", file_.place(line), kMaxNesting);
 }
 
 TreeNode TreeBuilder::close() {

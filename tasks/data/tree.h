@@ -55,6 +55,8 @@ class TreeBuilder {
   void open(TreeNode::Kind kind, int line);
   /// The list or map that ended, which is yet to be added.
   TreeNode close();
+  /// Throws if a list or map at this depth, from 1, is over the limit.
+  void check_depth(std::ptrdiff_t depth, int line) const;
   /// The values at the top.
   std::vector<TreeNode>& roots() { return open_.front().node.children; }
 

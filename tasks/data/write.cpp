@@ -8,6 +8,7 @@
 
 #include "data/fit.h"
 #include "data/limits.h"
+#include "data/output_folder.h"
 
 namespace reel {
 namespace {
@@ -48,7 +49,8 @@ std::string gzipped(std::string& bytes) {
 
 /// All of a folder's files are whole before any takes its name.
 void save(Output& output, const fs::path& path) {
-  if (!output.front().name.empty()) fs::create_directory(path);
+  std::optional<OutputFolder> folder;
+  if (!output.front().name.empty()) folder.emplace(path);
   std::list<AtomicFile> files;
   for (auto& [name, bytes] : output) {
     if (!bytes) continue;
@@ -64,6 +66,7 @@ void save(Output& output, const fs::path& path) {
   for (const auto& [name, bytes] : output) {
     if (!bytes) fs::remove(path / name);
   }
+  if (folder) folder->keep();
 }
 
 std::vector<std::string> write_as(const Format& format, Dataset data, const fs::path& path) {

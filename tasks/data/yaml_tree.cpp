@@ -35,7 +35,7 @@ class Events : public YAML::EventHandler {
   void OnAlias(const Mark& mark, anchor_t anchor) override {
     const auto found = anchored_.find(anchor);
     if (found == anchored_.end()) throw YAML::ParserException(mark, "an alias inside its anchor");
-    spend(found->second, mark.line + 1);
+    spend(found->second, mark.line + 1, std::ssize(open_anchors_) + 1);
     tree.add(found->second);
   }
 
@@ -71,20 +71,21 @@ class Events : public YAML::EventHandler {
 
   void add(TreeNode node, anchor_t anchor) {
     if (anchor != YAML::NullAnchor) {
-      spend(node, node.line);
+      spend(node, node.line, 1);
       anchored_[anchor] = node;
     }
     tree.add(std::move(node));
   }
 
   /// Aliases of aliases let a few lines stand for gigabytes, so copies have a budget.
-  void spend(const TreeNode& copied, int line) {
+  void spend(const TreeNode& copied, int line, std::ptrdiff_t depth) {
+    if (copied.is_list() || copied.is_map()) tree.check_depth(depth, line);
     const std::size_t bytes = sizeof(TreeNode) + copied.key.size() + copied.text.size();
     if (bytes > budget_) {
       throw Error("{}: its aliases expand to far more than the file's size", file_.place(line));
     }
     budget_ -= bytes;
-    for (const TreeNode& child : copied.children) spend(child, line);
+    for (const TreeNode& child : copied.children) spend(child, line, depth + 1);
   }
 
   const TextFile& file_;
@@ -94,11 +95,25 @@ class Events : public YAML::EventHandler {
   std::map<anchor_t, TreeNode> anchored_;
 };
 
+/// yaml-cpp reads on to a bracket's end before it reports its start, and holds 240 bytes for each
+/// that is open. Brackets in text count here too, so only far more than the limit are refused.
+void check_brackets(const TextFile& file, const TreeBuilder& tree) {
+  constexpr int kOpenForALevel = 1000;
+  int open = 0;
+  int line = 1;
+  for (const char c : file.text) {
+    if (c == '\n') ++line;
+    if (c == '[' || c == '{') tree.check_depth(++open / kOpenForALevel, line);
+    if (c == ']' || c == '}') open = std::max(open - 1, 0);
+  }
+}
+
 }  // namespace
 
 std::vector<TreeNode> yaml_documents(const TextFile& file) {
-  std::istringstream stream(file.text);
   Events events(file);
+  check_brackets(file, events.tree);
+  std::istringstream stream(file.text);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(events)) {

@@ -2,19 +2,20 @@
 
 #include <fmt/core.h>
 
+#include "text/controls.h"
+
 namespace reel {
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char c : text) {
+  for (const char c : with_controls_replaced(text, "\n\t")) {  // XML cannot write the others
     switch (c) {
       case '&': safe += "&amp;"; break;
       case '<': safe += "&lt;"; break;
       case '>': safe += "&gt;"; break;
       case '"': safe += "&quot;"; break;
-      // XML has no way to write the other control characters.
-      default:
-        safe += c == '\n' || static_cast<unsigned char>(c) >= ' ' ? std::string(1, c) : "\uFFFD";
+      case '\'': safe += "&#39;"; break;
+      default: safe += c;
     }
   }
   return safe;

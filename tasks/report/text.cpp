@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "text/controls.h"
+
 namespace reel {
 namespace {
 
 constexpr std::size_t kLineWidth = 80;
 
-std::string underlined(const std::string& text, char line) {
+std::string underlined(std::string_view title, char line) {
+  const std::string text = with_controls_escaped(title);
   return fmt::format("{}\n{}\n", text, std::string(display_width(text), line));
 }
 
@@ -39,9 +42,11 @@ std::string text_of(const Table& table) {
   std::vector<std::vector<Datum>> rows = {{table.header.begin(), table.header.end()}};
   rows.append_range(table.rows);
   std::vector<std::size_t> widths(table.header.size());
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i)
+  for (auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i].text = with_controls_escaped(row[i].text);  // a line break would forge a row
       widths[i] = std::max(widths[i], display_width(row[i].text));
+    }
   }
   std::string text;
   for (const auto& row : rows) {
@@ -96,7 +101,7 @@ std::string to_text(const Report& report) {
     const std::string part = std::visit([](const auto& own) { return text_of(own); }, block);
     if (!part.empty()) text += '\n' + part;
   }
-  return text;
+  return with_controls_escaped(text, "\n");
 }
 
 }  // namespace reel

@@ -30,6 +30,8 @@ TEST(Graphviz, ANameStaysText) {
   const Var x = tape.constant(Tensor::zeros(context, {}));
   EXPECT_THAT(to_graphviz(x, {{{x, "\"];\n\\N&lt;"}}}),
               HasSubstr(R"(label="\"]; \\N&amp;lt;\nconstant)"));
+  EXPECT_THAT(to_graphviz(x, {{{x, "a\x1B\x7F\u0080\u009F\uFFFF\u00A0é"}}}),
+              HasSubstr("label=\"a     \u00A0é\\nconstant"));
 }
 
 }  // namespace
