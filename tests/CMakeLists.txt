@@ -49,6 +49,11 @@ if(REEL_DOWNLOADS)
   add_dependencies(downloads_tests reel_cli)
 endif()
 find_package(Python3 3.11 REQUIRED)
+foreach(part IN ITEMS limits models text writes)
+  add_test(NAME reliability.${part} COMMAND Python3::Interpreter -B -m unittest discover -v
+    -s ${CMAKE_CURRENT_SOURCE_DIR}/reliability -p ${part}_test.py)
+  set_tests_properties(reliability.${part} PROPERTIES ENVIRONMENT REEL_PROGRAM=$<TARGET_FILE:reel_cli>)
+endforeach()
 add_test(NAME processes.StopResumeAndShare
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/processes/training_test.py -v)
 set_tests_properties(processes.StopResumeAndShare PROPERTIES ENVIRONMENT

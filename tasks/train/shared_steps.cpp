@@ -10,6 +10,19 @@
 #include "train/broadcast.h"
 
 namespace reel {
+namespace {
+
+/// A batch is sorted by length, so its parts are cut to equal tokens and not to equal counts.
+Index start_of_part(std::span<const int> batch, std::span<const int> lengths, int part, int parts) {
+  const auto work = [&](int example) { return Index{std::max(1, lengths[example])}; };
+  Index total = 0;
+  for (const int example : batch) total += work(example);
+  Index start = 0;
+  for (Index before = 0; before * parts < part * total; ++start) before += work(batch[start]);
+  return start;
+}
+
+}  // namespace
 
 SharedSteps::SharedSteps(Context& context, Task& task, Ranks& ranks)
     : context_(context), task_(task), ranks_(ranks), weight_(Tensor::lasting(context, {})) {
@@ -19,12 +32,11 @@ SharedSteps::SharedSteps(Context& context, Task& task, Ranks& ranks)
   }
 }
 
-void SharedSteps::find_gradients(std::span<const int> batch, Tally& tally) {
-  const auto start_of = [&](Index rank) {
-    return divide_up(rank * std::ssize(batch), ranks_.count());
-  };
-  const Index first = start_of(ranks_.rank());
-  const auto own = batch.subspan(first, start_of(ranks_.rank() + 1) - first);
+void SharedSteps::find_gradients(std::span<const int> batch, std::span<const int> lengths,
+                                 Tally& tally) {
+  const Index first = start_of_part(batch, lengths, ranks_.rank(), ranks_.count());
+  const Index end = start_of_part(batch, lengths, ranks_.rank() + 1, ranks_.count());
+  const auto own = batch.subspan(first, end - first);
   if (own.empty()) {
     context_.begin_step();  // as the others' tapes do
   } else {

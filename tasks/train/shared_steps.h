@@ -14,7 +14,8 @@ class SharedSteps {
   SharedSteps(Context& context, Task& task, Ranks& ranks);
 
   /// Leaves the whole batch's gradients in the parameters, and this rank's part in the tally.
-  void find_gradients(std::span<const int> batch, Tally& tally);
+  /// `lengths` are of all the examples.
+  void find_gradients(std::span<const int> batch, std::span<const int> lengths, Tally& tally);
 
   // Machines of different kinds round differently. They must still not drift apart, and must stop
   // at the same epoch. So these give every rank what rank 0 has.

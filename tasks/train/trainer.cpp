@@ -125,16 +125,17 @@ class Trainer {
   std::vector<std::vector<int>> begin_epoch(int epoch) {
     std::seed_seq seeds{options_.seed >> 32, options_.seed, static_cast<std::uint64_t>(epoch)};
     DataRandom random(seeds);
-    const std::vector<int> lengths = task_.begin_epoch(random);
-    if (lengths.empty()) throw Error("there are no examples to train on");
-    return task_.keeps_order() ? ordered_batches(std::ssize(lengths), options_.batch)
-                               : shuffled_batches(lengths, options_.batch, options_.bucket, random);
+    lengths_ = task_.begin_epoch(random);
+    if (lengths_.empty()) throw Error("there are no examples to train on");
+    return task_.keeps_order()
+               ? ordered_batches(std::ssize(lengths_), options_.batch)
+               : shuffled_batches(lengths_, options_.batch, options_.bucket, random);
   }
 
   void step(std::span<const int> examples) {
     const Scope batch_memory(context_);
     if (shared_) {
-      shared_->find_gradients(examples, tally_);
+      shared_->find_gradients(examples, lengths_, tally_);
       optimizer_.step();
     } else {
       context_.replay(task_.upload(examples), [&] {
@@ -207,6 +208,7 @@ class Trainer {
   Stage stage_;
   std::optional<SharedSteps> shared_;
   Bookmark at_;
+  std::vector<int> lengths_;  // of this epoch's examples
   EpochReport kept_{};
   int fruitless_epochs_ = 0;
   Clock::time_point start_;

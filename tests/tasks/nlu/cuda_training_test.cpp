@@ -127,7 +127,7 @@ TEST(EmulatedTraining, AWarmStepIsOneGraphWithNoAllocationOrWait) {
   EXPECT_EQ(looks[3].launches - looks[2].launches, 16);  // that set the learning rate
   EXPECT_EQ(looks[3].recordings, looks[2].recordings);
   EXPECT_EQ(looks[3].allocations, looks[2].allocations);
-  EXPECT_EQ(looks[3].waits - looks[2].waits, 2);  // the sum of the losses, and their count
+  EXPECT_EQ(looks[3].waits - looks[2].waits, 1);  // for the tally
 }
 
 TEST(EmulatedTraining, ABatchTooLargeForTheCardSuggestsASmallerOne) {
