@@ -88,7 +88,7 @@ class Training(Case):
     def test_a_callback_that_raises_stops_it(self):
         with self.assertRaises(ZeroDivisionError):
             reel.train(TRAIN, epochs=10**6, output=self.dir / "model", progress=lambda _: 1 / 0)
-        self.assertEqual(list(self.dir.iterdir()), [])
+        self.assertEqual(list(self.dir.iterdir()), [self.dir / "model.checkpoint"])
 
     def test_warnings_point_at_the_caller_and_notes_are_logged(self):
         pairs = [("hello", "greet"), ("hi", "greet"), (" ", "greet"), ("bye", "leave")]

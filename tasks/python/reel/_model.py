@@ -127,7 +127,7 @@ def train(
     """
     if progress is not None and not callable(progress):
         raise TypeError(f"progress must be callable, not {type(progress).__name__}")
-    if output is None:
+    if output is None and options.get("checkpoints") in (None, True):
         options["checkpoints"] = False
     with scratch_folder() as folder:
         path = folder / "model" if output is None else output
