@@ -67,7 +67,7 @@ void run_training(const TrainingJob& job, ModelListener listener,
   }
   // An interrupt, or an error in the user's function, waits for the trainer to save.
   std::exception_ptr interrupt;
-  const auto patient = [&](auto call) {
+  const auto patient = [&](const auto& call) {
     return [&, call](const auto& news) {
       try {
         if (!interrupt) call(news);
